@@ -1,3 +1,4 @@
 from pu_bench.cli.main import program
 
-raise SystemExit(program())
+if __name__ == "__main__":
+    raise SystemExit(program())

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from pu_bench.experiments import execution
-from pu_bench.experiments.composition import Composer
-from pu_bench.experiments.execution import Split
+from pu_bench.experiments.config.composition import Composer
+from pu_bench.experiments.running import execution
+from pu_bench.experiments.running.execution import Split
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from pu_bench import components
-from pu_bench.experiments import fingerprints
+from pu_bench.experiments.running import fingerprints
 
 CHECKOUT = Path(__file__).parents[1]
 

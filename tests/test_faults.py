@@ -14,9 +14,10 @@ import numpy as np
 import pytest
 
 from pu_bench.cli.main import main
-from pu_bench.experiments import pending, sqlite_store, tasks
-from pu_bench.experiments.records import latest
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.running import tasks
+from pu_bench.experiments.store import pending, sqlite_tables
+from pu_bench.experiments.store.records import latest
+from pu_bench.experiments.store.tracking import Store
 from pu_bench.methods.references import Naive
 
 SWEEP = "run -m dataset=heart method=upu,naive seed=0,1,2 trainer.epochs=2"
@@ -117,7 +118,7 @@ def test_results_wait_for_a_store_that_cannot_be_written(cli, store, monkeypatch
         raise sqlite3.OperationalError("attempt to write a readonly database")
 
     with monkeypatch.context() as patch:
-        patch.setattr(sqlite_store, "write_runs", read_only)
+        patch.setattr(sqlite_tables, "write_runs", read_only)
         assert "readonly database. 6 results wait" in cli(SWEEP).err
     pending.waiting(Path("outputs/pending"))[0].write_text("")  # as a power cut may leave it
     assert "5 reused, 1 to train" in cli(SWEEP).out

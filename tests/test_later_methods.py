@@ -144,7 +144,7 @@ def test_the_cnn_learns_digits_and_refuses_a_table(cli, store):
 
 
 def test_biased_labelling_prefers_obvious_positives(cells):
-    from pu_bench.experiments.execution import Split
+    from pu_bench.experiments.running.execution import Split
 
     fair, biased = cells("labeling.bias=0,2")
     split = Split(fair)

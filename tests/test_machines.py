@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pu_bench.experiments import tasks
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.running import tasks
+from pu_bench.experiments.store.tracking import Store
 
 SWEEP = "run -m dataset=heart method=upu,ramp seed=0,1 trainer.epochs=2"
 

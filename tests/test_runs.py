@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from pu_bench.experiments import pending
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.store import pending
+from pu_bench.experiments.store.tracking import Store
 
 HEART = "dataset=heart trainer.epochs=2"
 

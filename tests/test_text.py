@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 from pu_bench import make_estimator
 from pu_bench.data import text
 from pu_bench.data.splitting import preprocess, split_rows
-from pu_bench.experiments import execution
+from pu_bench.experiments.running import execution
 
 pytestmark = pytest.mark.filterwarnings("ignore::pu_bench.errors.FallbackWarning")
 

@@ -9,8 +9,8 @@ from hydra import initialize_config_module
 from hydra.core.global_hydra import GlobalHydra
 
 from pu_bench.benchmarks.commands import timed
-from pu_bench.experiments.grid import Grid
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.config.grid import Grid
+from pu_bench.experiments.store.tracking import Store
 
 SWEEP = "run -m method=upu,nnpu,ramp,trunc_logistic noise.rate=0,0.2,0.4,0.6"
 MANY_SEEDS = "seed=range(0,27)"

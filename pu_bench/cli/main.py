@@ -39,7 +39,7 @@ def ui(arguments: list[str]) -> None:
     options = parser.parse_intermixed_args(arguments)
 
     from pu_bench.cli.hydra_app import one_line_errors
-    from pu_bench.experiments.ui import open_ui
+    from pu_bench.experiments.store.ui import open_ui
 
     with one_line_errors():
         open_ui(options.overrides, options.port)

@@ -14,16 +14,16 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
 from pu_bench.errors import CellsFailedError, InputError
-from pu_bench.experiments import pending
-from pu_bench.experiments.cell import Cell
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.config.grid import Grid, make_cell, resolve
 from pu_bench.experiments.console import say
-from pu_bench.experiments.grid import Grid, make_cell, resolve
-from pu_bench.experiments.launchers import by_launcher, has_launcher
-from pu_bench.experiments.records import latest, run_table, swept_keys
-from pu_bench.experiments.results import PLACES, Run
-from pu_bench.experiments.runner import make_plan, run_cells
-from pu_bench.experiments.tasks import in_this_process
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.running.launchers import by_launcher, has_launcher
+from pu_bench.experiments.running.runner import make_plan, run_cells
+from pu_bench.experiments.running.tasks import in_this_process
+from pu_bench.experiments.store import pending
+from pu_bench.experiments.store.records import latest, run_table, swept_keys
+from pu_bench.experiments.store.runs import PLACES, Run
+from pu_bench.experiments.store.tracking import Store
 from pu_bench.metrics import one_class_message
 from pu_bench.report.paper import page as paper
 from pu_bench.report.studies.registry import STUDIES, write_study

@@ -17,8 +17,8 @@ from pu_bench.data.tables.options import ReadOptions
 from pu_bench.data.tables.reading import listed, read_table
 from pu_bench.errors import InputError, StoreError
 from pu_bench.experiments.console import console, say
-from pu_bench.experiments.results import now
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.store.runs import now
+from pu_bench.experiments.store.tracking import Store
 from pu_bench.tabular import writing
 from pu_bench.tabular.analysis import Analysis, analyse
 from pu_bench.tabular.candidates import SHORT_LIST, make_candidate

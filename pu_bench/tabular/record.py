@@ -4,8 +4,8 @@ import uuid
 from typing import Any
 
 from pu_bench.data.tables.labelled import LabelledTable
-from pu_bench.experiments.results import Run, environment, now
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.store.runs import Run, environment, now
+from pu_bench.experiments.store.tracking import Store
 from pu_bench.tabular.analysis import Analysis
 from pu_bench.tabular.validation import TOP_SHARES
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from pu_bench.errors import InputError
-from pu_bench.experiments.interrupts import uninterrupted
+from pu_bench.experiments.store.interrupts import uninterrupted
 from pu_bench.tabular.model import MANIFEST
 
 FORMULA = r"\s*[=+@-]|[\t\r]"

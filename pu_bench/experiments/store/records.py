@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from pu_bench.experiments.cell import Cell
-from pu_bench.experiments.results import PLACES, Run
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.store.runs import PLACES, Run
 
 COLUMNS = ("dataset", "method", "noise", "noise.rate", "prior", "seed")
 TAGS = ("error", "code", "modules", "data", "commit", "device", "versions", "command")

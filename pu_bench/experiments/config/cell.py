@@ -9,7 +9,7 @@ from typing import Any
 
 from pu_bench.components import build, is_component, locate, parameters
 from pu_bench.errors import InputError
-from pu_bench.experiments.schema import Config
+from pu_bench.experiments.config.schema import Config
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.registry import sees_true_labels, told_true_rates
 

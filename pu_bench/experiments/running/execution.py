@@ -15,7 +15,7 @@ from pu_bench.data.datasets import Dataset
 from pu_bench.data.labeling import Sample, draw_sample, reads_features
 from pu_bench.data.splitting import check_preprocess, preprocess, split_rows
 from pu_bench.errors import DivergedError
-from pu_bench.experiments.cell import Cell, digest
+from pu_bench.experiments.config.cell import Cell, digest
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.together import fit_all, stacks
 from pu_bench.metrics import classification_metrics, ranking_metrics, summed_rises

@@ -8,7 +8,7 @@ from hydra.core.config_loader import ConfigLoader
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from pu_bench.experiments.schema import GROUPS
+from pu_bench.experiments.config.schema import GROUPS
 
 Composed = tuple[dict[str, Any], dict[str, Any]]  # unresolved values, and each group's option
 

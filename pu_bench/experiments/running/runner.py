@@ -12,16 +12,16 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import threadpool_limits
 
 from pu_bench.errors import StoreError
-from pu_bench.experiments import pending
-from pu_bench.experiments.cell import Cell
+from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.console import console, say
-from pu_bench.experiments.execution import Split, group_by_split
-from pu_bench.experiments.fingerprints import code_hashes, data_hash
-from pu_bench.experiments.records import latest
-from pu_bench.experiments.results import Run, environment
-from pu_bench.experiments.tasks import MOST_CELLS_A_TASK, Executor, Task, in_this_process
-from pu_bench.experiments.tracking import Store
-from pu_bench.experiments.workers import in_workers
+from pu_bench.experiments.running.execution import Split, group_by_split
+from pu_bench.experiments.running.fingerprints import code_hashes, data_hash
+from pu_bench.experiments.running.tasks import MOST_CELLS_A_TASK, Executor, Task, in_this_process
+from pu_bench.experiments.running.workers import in_workers
+from pu_bench.experiments.store import pending
+from pu_bench.experiments.store.records import latest
+from pu_bench.experiments.store.runs import Run, environment
+from pu_bench.experiments.store.tracking import Store
 from pu_bench.report.provenance import mixed_modules
 from pu_bench.training.devices import resolve_device
 

@@ -65,7 +65,7 @@ def _split(text):
 
 @pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
-    from pu_bench.experiments.tracking import _create_sqlite
+    from pu_bench.experiments.store.tracking import _create_sqlite
 
     path = tmp_path_factory.mktemp("store") / "mlflow.db"
     _create_sqlite(path)
@@ -75,7 +75,7 @@ def empty_store(tmp_path_factory):
 @pytest.fixture
 def store(tmp_path, empty_store):
     """The default store of `cli`'s folder, copied into place since making one takes seconds."""
-    from pu_bench.experiments.tracking import Store
+    from pu_bench.experiments.store.tracking import Store
 
     (tmp_path / "outputs").mkdir()
     shutil.copy(empty_store, tmp_path / "outputs")
@@ -88,7 +88,7 @@ def cells():
     from hydra import initialize_config_module
     from hydra.core.global_hydra import GlobalHydra
 
-    from pu_bench.experiments.grid import Grid
+    from pu_bench.experiments.config.grid import Grid
 
     def expand(line=""):
         with initialize_config_module("pu_bench.configs", version_base="1.3"):

@@ -15,9 +15,9 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError, MissingMandatoryValue
 
 from pu_bench.errors import InputError
-from pu_bench.experiments.cell import Cell
-from pu_bench.experiments.composition import Composer
-from pu_bench.experiments.schema import GROUPS, check_config
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.config.composition import Composer
+from pu_bench.experiments.config.schema import GROUPS, check_config
 
 MOST_CELLS = 100_000
 # These say how a sweep runs, so its cells must agree on them.

@@ -7,8 +7,8 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
 from pu_bench.errors import InputError
-from pu_bench.experiments.schema import check_config
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.config.schema import check_config
+from pu_bench.experiments.store.tracking import Store
 
 USUAL_PORT = 5000
 

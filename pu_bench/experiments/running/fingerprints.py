@@ -14,10 +14,10 @@ from scipy import sparse
 
 from pu_bench.components import locate
 from pu_bench.data.datasets import Dataset
-from pu_bench.experiments.cell import Cell, digest, flatten
+from pu_bench.experiments.config.cell import Cell, digest, flatten
 
 # Everything that computes a result is imported from here, or is named in the config.
-ROOT = "pu_bench.experiments.execution"
+ROOT = "pu_bench.experiments.running.execution"
 LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pu_bench.experiments.results import Run
+from pu_bench.experiments.store.runs import Run
 
 ENDED = """
     SELECT run_uuid, runs.name, status, start_time, end_time, tags.value

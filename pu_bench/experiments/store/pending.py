@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pu_bench.experiments.interrupts import uninterrupted
-from pu_bench.experiments.results import Run
-from pu_bench.experiments.tracking import Store
+from pu_bench.experiments.store.interrupts import uninterrupted
+from pu_bench.experiments.store.runs import Run
+from pu_bench.experiments.store.tracking import Store
 
 
 def prepare(folder: Path) -> None:

@@ -15,9 +15,9 @@ import joblib
 import torch
 from threadpoolctl import threadpool_limits
 
-from pu_bench.experiments.execution import Outcome
-from pu_bench.experiments.results import now
-from pu_bench.experiments.tasks import Task
+from pu_bench.experiments.running.execution import Outcome
+from pu_bench.experiments.running.tasks import Task
+from pu_bench.experiments.store.runs import now
 
 MOST_WORKERS = 8  # by default, since each holds a copy of its data
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import yaml
 
 import pu_bench
-from pu_bench.experiments.cell import Cell
-from pu_bench.experiments.execution import Outcome
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.running.execution import Outcome
 from pu_bench.training.devices import resolve_device
 
 LIBRARIES = ("pu-bench", "torch", "scikit-learn", "numpy", "hydra-core", "mlflow")

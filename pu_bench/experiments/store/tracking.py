@@ -16,9 +16,9 @@ from urllib.parse import unquote, urlsplit
 from filelock import FileLock
 
 from pu_bench.errors import InputError, StoreError
-from pu_bench.experiments import sqlite_store
-from pu_bench.experiments.cell import digest
-from pu_bench.experiments.results import Run
+from pu_bench.experiments.config.cell import digest
+from pu_bench.experiments.store import sqlite_tables
+from pu_bench.experiments.store.runs import Run
 
 # MLflow takes two seconds to import, so that waits until it is needed, with training under way.
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ class Store:
         runs = {receipt: _storable(run, receipt) for receipt, run in runs.items()}
         with self._clear_errors():
             if self.file:
-                sqlite_store.write_runs(self.file, self.experiment_id, _artifacts(self.file), runs)
+                sqlite_tables.write_runs(self.file, self.experiment_id, _artifacts(self.file), runs)
             else:
                 for receipt, run in runs.items():
                     begun = self._search(f"tags.receipt = '{receipt}'") if resume else []
@@ -133,7 +133,7 @@ class Store:
             return []
         with self._clear_errors():
             if self.file:
-                runs = sqlite_store.read_runs(self.file, f"{EXPERIMENT}%", cells)
+                runs = sqlite_tables.read_runs(self.file, f"{EXPERIMENT}%", cells)
             else:
                 runs = self._runs_by_client(cells)
         return sorted(runs, key=lambda run: run.ended)
@@ -174,7 +174,7 @@ class Store:
     def risk_by_epoch(self, run_id: str) -> list[float]:
         with self._clear_errors():
             if self.file:
-                points = sqlite_store.read_risks(self.file, run_id)
+                points = sqlite_tables.read_risks(self.file, run_id)
             else:
                 history = self._client.get_metric_history(run_id, "train/risk")
                 points = [(point.step, point.value) for point in history]

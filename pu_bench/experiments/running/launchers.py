@@ -13,7 +13,7 @@ from hydra.types import HydraContext
 from omegaconf import DictConfig
 
 from pu_bench.errors import CellsFailedError
-from pu_bench.experiments.tasks import Task
+from pu_bench.experiments.running.tasks import Task
 
 
 def has_launcher(config: DictConfig) -> bool:

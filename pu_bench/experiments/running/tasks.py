@@ -4,10 +4,10 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pu_bench.experiments import pending
-from pu_bench.experiments.cell import Cell
-from pu_bench.experiments.execution import Outcome, Split
-from pu_bench.experiments.results import make_run, now
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.running.execution import Outcome, Split
+from pu_bench.experiments.store import pending
+from pu_bench.experiments.store.runs import make_run, now
 
 MOST_CELLS_A_TASK = 160
 

@@ -1,0 +1,1 @@
+"""What a notebook calls. The command line calls the same."""

@@ -1,0 +1,20 @@
+"""Names for the arrays that pass between modules. n is the number of rows, and d of features."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# What users pass in.
+FeaturesLike: TypeAlias = "ArrayLike | pd.DataFrame | sparse.spmatrix | sparse.sparray"  # (n, d)
+LabelsLike: TypeAlias = ArrayLike  # (n,): 1 or True where labelled, and 0, -1 or False elsewhere
+
+# What the checks turn that into.
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix | sparse.csr_array  # (n, d) finite numbers
+Mask: TypeAlias = NDArray[np.bool_]  # (n,)
+Scores: TypeAlias = NDArray[np.floating]  # (n,), higher for a row that looks positive
+Rows: TypeAlias = NDArray[np.integer]  # positions of rows

@@ -1,0 +1,1 @@
+"""Overrides in, checked cells out."""

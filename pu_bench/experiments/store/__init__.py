@@ -1,0 +1,1 @@
+"""Where results are kept: MLflow, and the files that wait for it."""
