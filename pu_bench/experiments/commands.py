@@ -25,19 +25,14 @@ from pu_bench.experiments.store.records import latest, run_table, swept_keys
 from pu_bench.experiments.store.runs import PLACES, Run
 from pu_bench.experiments.store.tracking import Store
 from pu_bench.metrics import one_class_message
-from pu_bench.report.paper import page as paper
-from pu_bench.report.studies.registry import STUDIES, write_study
+from pu_bench.report.studies import STUDIES, write_study
 from pu_bench.report.sweep import choose_baseline, write_sweep
 from pu_bench.report.tables import departure
 
 TUNING_SHARE = 0.2  # of the training rows, held out for Optuna unless split.validation_size says
 MOST_NAMED = 10  # one-class runs named in the terminal; the tables flag them all
 # The experiments that have a report, and the axes that it shows beside data set and noise rate.
-REPORTED = {name: ["method"] for name in STUDIES} | {
-    "paper": ["noise", "prior", "method"],
-    "priors": ["prior"],
-    "robustness": ["noise", "method"],
-}
+REPORTED = {name: study.axes for name, study in STUDIES.items()}
 
 
 def single(config: DictConfig) -> float | None:
@@ -161,14 +156,12 @@ def _write_report(
     experiment: str, cell: Cell, table: pd.DataFrame, stores: Sequence[Store], arguments: list[str]
 ) -> None:
     folder = cell.config.folder / "report"
-    if experiment == "paper":
-        curves = {
-            run_id: next(filter(None, (store.risk_by_epoch(run_id) for store in stores)), [])
-            for run_id in paper.runs_with_curves(table)
-        }
-        findings = paper.write_report(table, curves, _changes(arguments), folder)
-    else:
-        findings = write_study(experiment, table, _changes(arguments), folder)
+    curves = {
+        run_id: next(filter(None, (store.risk_by_epoch(run_id) for store in stores)), [])
+        for run_id in STUDIES[experiment].runs_with_curves(table)
+    }
+    table = table.assign(risk_by_epoch=[curves.get(run_id) for run_id in table["run_id"]])
+    findings = write_study(experiment, table, _changes(arguments), folder)
     for sentence in filter(None, [*findings, departure(_changes(arguments)).strip()]):
         say(sentence)
     say(f"Report: {folder / 'index.html'}")

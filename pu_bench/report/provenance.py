@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from pu_bench.report.spreadsheets import write_csv
 from pu_bench.report.statistics import where
-from pu_bench.report.tables import write_csv
 
 
 def mixed_modules(listings: Iterable[str]) -> list[str]:
@@ -30,4 +30,4 @@ def describe_runs(runs: pd.DataFrame) -> dict[str, Any]:
 
 
 def write_runs(runs: pd.DataFrame, path: Path) -> None:
-    write_csv(runs.drop(columns="modules"), path)
+    write_csv(runs.drop(columns=["modules", "risk_by_epoch"], errors="ignore"), path)

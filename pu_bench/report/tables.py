@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
+from pu_bench.report.spreadsheets import write_csv
 from pu_bench.report.statistics import METRICS, Estimate, summarise
 
 BLANK = "–"
@@ -68,16 +69,6 @@ class Table:
 
 def departure(overrides: Sequence[str]) -> str:
     return f" Run with {' '.join(overrides)}." if overrides else ""
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write a CSV file in which a spreadsheet finds no formula."""
-
-    def as_text(cell: object) -> object:
-        is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
-        return f"'{cell}" if is_formula else cell
-
-    frame.map(as_text).rename(columns=as_text).to_csv(path, index=False, lineterminator="\n")
 
 
 def spread(mean: float, std: float) -> str:

@@ -13,16 +13,8 @@ import pyarrow.csv
 
 from pu_bench.errors import InputError
 from pu_bench.experiments.store.interrupts import uninterrupted
+from pu_bench.report.spreadsheets import as_text
 from pu_bench.tabular.model import MANIFEST
-
-FORMULA = r"\s*[=+@-]|[\t\r]"
-SIGNED_NUMBER = r"\s*[+-][\d.,]*([eE][+-]?\d+)?%?\s*"
-
-
-def as_text(cells: pd.Series) -> pd.Series:
-    """With an apostrophe before what a spreadsheet would run as a formula."""
-    risky = cells.str.match(FORMULA) & ~cells.str.fullmatch(SIGNED_NUMBER)
-    return cells.mask(risky, "'" + cells) if risky.any() else cells
 
 
 def write_rows(cells: pd.DataFrame, added: Mapping[str, np.ndarray], path: Path) -> None:

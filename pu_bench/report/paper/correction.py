@@ -7,7 +7,7 @@ import pandas as pd
 from pu_bench.report import figures
 from pu_bench.report.paper.study import METHODS, Reading, title
 from pu_bench.report.statistics import column, paired_difference, percent, where
-from pu_bench.report.studies.section import Section
+from pu_bench.report.study import Section
 from pu_bench.report.tables import wide_table, with_interval
 
 

@@ -14,7 +14,7 @@ from pu_bench.report.paper.findings import findings
 from pu_bench.report.paper.study import readings
 from pu_bench.report.paper.tables import accuracy_table, numbered_tables, with_published
 from pu_bench.report.provenance import describe_runs, write_runs
-from pu_bench.report.tables import write_csv
+from pu_bench.report.spreadsheets import write_csv
 
 
 def runs_with_curves(runs: pd.DataFrame) -> list[str]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pu_bench.report import figures
 from pu_bench.report.statistics import column, percent, where
-from pu_bench.report.studies.section import Section
+from pu_bench.report.study import Section
 from pu_bench.report.tables import Table, spread
 
 NAMES = {"unbiased": "upu", "kiryo": "nnpu"}

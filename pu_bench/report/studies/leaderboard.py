@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from pu_bench.report import figures
 from pu_bench.report.statistics import column, complete_means, note, percent
-from pu_bench.report.studies.section import Section
+from pu_bench.report.study import Section
 from pu_bench.report.tables import Table, spread, wide_table
 from pu_bench.seeds import stream
 
