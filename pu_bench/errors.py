@@ -17,13 +17,25 @@ class CellsFailedError(RuntimeError):
     """A command ran to its end, but some of its cells failed."""
 
 
-class OneClassWarning(UserWarning):
+class FitWarning(UserWarning):
+    """A fit ended, but its result is in doubt. Filter this to silence all the kinds below."""
+
+
+class RanksBackwardsWarning(FitWarning):
+    """A model scores its own labelled rows below the rest, by more than chance would."""
+
+
+class TooFewPositivesWarning(FitWarning):
+    """A model calls far fewer rows positive than the prior says there are."""
+
+
+class OneClassWarning(FitWarning):
     """A model predicts one class for every row, which a good accuracy can hide."""
 
 
-class FallbackWarning(UserWarning):
+class FallbackWarning(FitWarning):
     """A step found nothing to work with, and its stated fallback was used."""
 
 
-class NoSignalWarning(UserWarning):
+class NoSignalWarning(FitWarning):
     """The labelled rows look like the rest, so the result means little."""

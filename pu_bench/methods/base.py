@@ -14,8 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pu_bench.checks import RandomState, Scenario, Share, check_arguments
 from pu_bench.data.marks import population, read_marks
 from pu_bench.data.matrices import is_plain, usable_features
-from pu_bench.errors import OneClassWarning
-from pu_bench.metrics import one_class_message
+from pu_bench.diagnostics import WARNINGS, diagnose
 from pu_bench.priors.bbe import bbe
 from pu_bench.seeds import as_seed
 
@@ -75,14 +74,14 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
         """X is dense or sparse, of shape (n, d). y is 1 or True where labelled, else 0, -1 or False."""
         X, s = self._start_fit(X, y)
         self._fit(X, s, as_seed(self.random_state))
-        self._warn_if_one_class(X)
+        self._warn_of_faults(X, s)
         return self
 
-    def _warn_if_one_class(self, X: Any) -> None:
-        share = float(np.mean(self._scores(X) > 0))
-        if share in (0, 1):
-            message = one_class_message(share, getattr(self, "prior_", None))
-            warnings.warn(f"the model {message}", OneClassWarning, stacklevel=3)
+    def _warn_of_faults(self, X: Any, s: np.ndarray) -> None:
+        scores = self._scores(X)
+        faults = diagnose(s, scores, float(np.mean(scores > 0)), getattr(self, "prior_", None))
+        for kind, sentence in faults.items():
+            warnings.warn(f"the model {sentence}", WARNINGS[kind], stacklevel=3)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores of shape (n,). They still rank the rows whose probability rounds to 1."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_array
 
-from pu_bench.errors import FallbackWarning, NoSignalWarning, OneClassWarning
+from pu_bench.errors import FitWarning
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.training.trainer import train
@@ -37,9 +37,7 @@ def fit_all(X: Any, tasks: Sequence[tuple[Any, np.ndarray]]) -> list[Exception |
 def _fit_alone(X: Any, estimator: Any, labels: np.ndarray) -> Exception | None:
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", OneClassWarning)  # the runner flags these by name
-            warnings.simplefilter("ignore", FallbackWarning)  # and logs these
-            warnings.simplefilter("ignore", NoSignalWarning)
+            warnings.simplefilter("ignore", FitWarning)  # the runner reports these by run
             estimator.fit(X.copy(), labels.copy())  # a foreign estimator may write to its input
     except Exception as error:
         return error

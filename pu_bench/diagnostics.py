@@ -1,0 +1,86 @@
+"""Signs that a fitted model has failed, found without any true label."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from pu_bench.arrays import Mask, Rows, Scores
+from pu_bench.data.splitting import at_most_of_each
+from pu_bench.errors import (
+    FitWarning,
+    OneClassWarning,
+    RanksBackwardsWarning,
+    TooFewPositivesWarning,
+)
+from pu_bench.seeds import stream
+
+PROBE_ROWS = 200  # of each kind, labelled and unlabelled
+BEYOND_CHANCE = 3.0  # standard errors: about one in 700 models that rank at random goes so far
+FAR_BELOW = 1 / 3  # of the prior. A model that calls fewer rows positive has a recall below this
+
+WARNINGS: dict[str, type[FitWarning]] = {
+    "one_class": OneClassWarning,
+    "ranks_backwards": RanksBackwardsWarning,
+    "too_few_positives": TooFewPositivesWarning,
+}
+
+
+def probe_rows(s: Mask, seed: int) -> Rows:
+    """The positions of a few hundred labelled and unlabelled rows, which are cheap to score."""
+    return at_most_of_each(np.asarray(s, bool), PROBE_ROWS, stream(seed, "probe"))
+
+
+def diagnose(
+    s: Mask, scores: Scores, predicted_positive: float, prior: float | None
+) -> dict[str, str]:
+    """What is wrong with a fitted model.
+
+    Parameters
+    ----------
+    s : ndarray of shape (n,)
+        True for the labelled ones among some training rows, such as `probe_rows` picks.
+    scores : ndarray of shape (n,)
+        The model's scores for those rows.
+    predicted_positive : float
+        The share of a fair sample of rows that the model calls positive.
+    prior : float or None
+        The share of positives that the model was given or estimated, if any.
+
+    Returns
+    -------
+    dict
+        A sentence for each fault, to follow the model's name. The keys are those of `WARNINGS`.
+
+    Examples
+    --------
+    >>> s = np.arange(100) < 20
+    >>> list(diagnose(s, np.arange(100.0), predicted_positive=0.01, prior=0.4))
+    ['ranks_backwards', 'too_few_positives']
+    """
+    found = {}
+    beside = "" if prior is None else f", against a prior of {prior:.1%}"
+    called = f"{predicted_positive:.1%} of rows are called positive{beside}"
+    if predicted_positive in (0, 1):
+        found["one_class"] = f"predicts one class: {called}"
+    auc, standard_error = _labelled_auc(np.asarray(s, bool), scores)
+    if auc < 0.5 - BEYOND_CHANCE * standard_error:
+        found["ranks_backwards"] = (
+            f"ranks backwards: its own labelled rows score below the rest (AUC {auc:.2f}). "
+            "Do not use its scores; if positives are rare, set a network's balance=true, "
+            "or use weighted_logistic"
+        )
+    if prior is not None and 0 < predicted_positive < FAR_BELOW * prior:
+        found["too_few_positives"] = (
+            f"finds too few positives: {called}. Check the prior; if positives are rare, "
+            "set a network's balance=true, or take the rows that score highest"
+        )
+    return found
+
+
+def _labelled_auc(s: Mask, scores: Scores) -> tuple[float, float]:
+    """The AUC of labelled against unlabelled rows, and its standard error by chance (Mann–Whitney)."""
+    labelled, unlabelled = int(s.sum()), int((~s).sum())
+    pairs = labelled * unlabelled
+    if not pairs:
+        return 0.5, np.inf
+    wins = rankdata(scores)[s].sum() - labelled * (labelled + 1) / 2
+    return float(wins / pairs), float(np.sqrt((len(s) + 1) / (12 * pairs)))
