@@ -39,6 +39,7 @@ trainer:
   schedule: constant  # or step, cosine, restarts
   precision: float32  # bfloat16 is faster on wide data, and changes results
   patience: null  # stop this many epochs after the held-out PU risk was lowest
+  balance: false  # weigh the two classes equally, for rare positives
 
 baseline: null  # the method a sweep's differences are taken against; by default its first
 force: false  # train finished cells again

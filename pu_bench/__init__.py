@@ -4,15 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pu_bench.data.datasets import Dataset
     from pu_bench.methods.registry import list_methods, make_estimator
     from pu_bench.priors.noise.estimate import estimate_noise
     from pu_bench.priors.registry import estimate_prior
     from pu_bench.scoring import make_scorer
 
-__all__ = ["estimate_noise", "estimate_prior", "list_methods", "make_estimator", "make_scorer"]
+__all__ = [
+    "Dataset",
+    "estimate_noise",
+    "estimate_prior",
+    "list_methods",
+    "make_estimator",
+    "make_scorer",
+]
 
 # Imported on first use, because scikit-learn and torch take seconds to load.
 _HOMES = {
+    "Dataset": "pu_bench.data.datasets",
     "estimate_noise": "pu_bench.priors.noise.estimate",
     "estimate_prior": "pu_bench.priors.registry",
     "list_methods": "pu_bench.methods.registry",

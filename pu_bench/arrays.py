@@ -15,6 +15,7 @@ LabelsLike: TypeAlias = ArrayLike  # (n,): 1 or True where labelled, and 0, -1 o
 
 # What the checks turn that into.
 Matrix: TypeAlias = np.ndarray | sparse.csr_matrix | sparse.csr_array  # (n, d) finite numbers
+RawFeatures: TypeAlias = "Matrix | pd.DataFrame"  # before preprocessing: also NaN, or n texts
 Mask: TypeAlias = NDArray[np.bool_]  # (n,)
 Scores: TypeAlias = NDArray[np.floating]  # (n,), higher for a row that looks positive
 Rows: TypeAlias = NDArray[np.integer]  # positions of rows

@@ -17,7 +17,13 @@ import numpy as np
 from pu_bench.errors import InputError
 
 RELATIONS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
-NOUNS = {int: "a whole number", float: "a finite number", str: "text", NoneType: "None"}
+NOUNS = {
+    int: "a whole number",
+    float: "a finite number",
+    str: "text",
+    bool: "true or false",
+    NoneType: "None",
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,11 @@ Share = Annotated[float, Bounds(gt=0, lt=1)]
 Momentum = Annotated[float, Bounds(ge=0, lt=1)]
 Scenario = Literal["single_set", "case_control"]
 Device = Literal["auto", "cpu", "cuda"]
+
+
+def is_built_in(code: object) -> bool:
+    """Whether a class, function or instance is this package's, and so known not to write to its input."""
+    return str(getattr(code, "__module__", "")).startswith("pu_bench.")
 
 
 def check_arguments(

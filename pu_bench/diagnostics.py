@@ -17,6 +17,8 @@ PROBE_ROWS = 200  # of each kind, labelled and unlabelled
 BEYOND_CHANCE = 3.0  # standard errors: about one in 700 models that rank at random goes so far
 FAR_BELOW = 1 / 3  # of the prior. A model that calls fewer rows positive has a recall below this
 
+BALANCE = "train a network with trainer.balance=true (in Python, balance=True)"
+
 WARNINGS: dict[str, type[FitWarning]] = {
     "one_class": OneClassWarning,
     "ranks_backwards": RanksBackwardsWarning,
@@ -65,13 +67,12 @@ def diagnose(
     if auc < 0.5 - BEYOND_CHANCE * standard_error:
         found["ranks_backwards"] = (
             f"ranks backwards: its own labelled rows score below the rest (AUC {auc:.2f}). "
-            "Do not use its scores; if positives are rare, set a network's balance=true, "
-            "or use weighted_logistic"
+            f"Do not use its scores. If positives are rare, {BALANCE}, or use weighted_logistic"
         )
     if prior is not None and 0 < predicted_positive < FAR_BELOW * prior:
         found["too_few_positives"] = (
-            f"finds too few positives: {called}. Check the prior; if positives are rare, "
-            "set a network's balance=true, or take the rows that score highest"
+            f"finds too few positives: {called}. Check the prior. If positives are rare, "
+            f"{BALANCE}, or take the rows that score highest"
         )
     return found
 

@@ -3,3 +3,4 @@ defaults:
   - shared/network@_here_
 
 _target_: pu_bench.methods.lbe.LBE
+balance: ${trainer.balance}

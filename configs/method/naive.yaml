@@ -5,3 +5,4 @@ defaults:
 _target_: pu_bench.methods.references.Naive
 loss: logistic
 tau: 2.0  # read only by a loss that takes it
+balance: ${trainer.balance}

@@ -4,12 +4,14 @@ import gzip
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from sklearn.datasets import load_breast_cancer, load_digits
 
+from pu_bench.arrays import Mask, RawFeatures
 from pu_bench.checks import Bounds, Count, NonNegative, Share
+from pu_bench.data.conversion import as_mask, as_raw_features
 from pu_bench.seeds import stream
 
 BUNDLE = Path(__file__).parent / "bundle"
@@ -24,9 +26,16 @@ class Dataset:
     X may be sparse, n texts or a DataFrame. `s` marks the labelled rows of data that comes with its own.
     """
 
-    X: Any
-    y: np.ndarray
-    s: np.ndarray | None = None
+    X: RawFeatures
+    y: Mask
+    s: Mask | None = None
+
+    def __post_init__(self) -> None:
+        X = as_raw_features(self.X)
+        object.__setattr__(self, "X", X)  # the class is frozen
+        object.__setattr__(self, "y", as_mask(self.y, "y", X.shape[0]))
+        if self.s is not None:
+            object.__setattr__(self, "s", as_mask(self.s, "s", X.shape[0]))
 
 
 def synthetic(

@@ -57,6 +57,8 @@ def check_preprocess(X: Any, kind: Preprocess) -> None:
 
 def preprocess(train: Any, test: Any, kind: Preprocess) -> tuple[Any, Any]:
     """Both parts as float32, transformed with statistics of `train`."""
+    if kind != "columns" and train.dtype == bool:  # scikit-learn's imputer refuses these
+        train, test = train.astype(np.float32), test.astype(np.float32)
     if kind == "columns":
         from pu_bench.data.tables.encoding import Encoder  # nothing else here needs pandas
 

@@ -22,13 +22,22 @@ def distribution_loss(batch: Batch) -> Tensor:
     return 2 * prior * batch.mean(1 - f, "labelled") + (batch.mean(f, "population") - prior).abs()
 
 
+def balanced_distribution_loss(batch: Batch) -> Tensor:
+    """(1 − E_P f + |E_U f − π|)/2(1 − π), which bounds the balanced error as the other does the error."""
+    f, prior = batch.scores.sigmoid(), batch.data["prior"]
+    mismatch = (batch.mean(f, "population") - prior).abs()
+    return (batch.mean(1 - f, "labelled") + mismatch) / (2 * (1 - prior))
+
+
 @dataclass(frozen=True)
 class Alignment(Objective):
     entropy: float
     mixup: float
+    balance: bool = False
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        risk, f = distribution_loss(batch), batch.scores.sigmoid()
+        risk = balanced_distribution_loss(batch) if self.balance else distribution_loss(batch)
+        f = batch.scores.sigmoid()
         # Without the entropy, f = π for every unlabelled row would match the prior.
         descend = risk + self.entropy * batch.mean(cross_entropy(batch.scores, f), "population")
         if batch.progress >= WARM_UP:
@@ -36,9 +45,8 @@ class Alignment(Objective):
             guess = torch.maximum(f.detach(), batch.of("labelled"))
             target = share * guess + (1 - share) * guess.roll(1, -1)
             terms = self.mixup * cross_entropy(mixed, target)
-            descend = descend + (terms + self.entropy * cross_entropy(mixed, mixed.sigmoid())).mean(
-                -1
-            )
+            terms = terms + self.entropy * cross_entropy(mixed, mixed.sigmoid())
+            descend = descend + terms.mean(-1)
         return descend, risk
 
 
@@ -48,6 +56,7 @@ class DistPU(NeuralClassifier, UsesPrior):
 
     entropy: NonNegative = 0.02
     mixup: NonNegative = 0.1
+    balance: bool = False
 
     def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
-        return Alignment(self.entropy, self.mixup), self._pu_data(X, s, seed)
+        return Alignment(self.entropy, self.mixup, self.balance), self._pu_data(X, s, seed)

@@ -25,6 +25,8 @@ def posterior(f_logits: Tensor, e_logits: Tensor, labelled: Tensor) -> Tensor:
 
 @dataclass(frozen=True)
 class LabellingBias(Objective):
+    balance: bool = False
+
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
         pair, s = batch.team.network, batch.of("labelled")
         assert isinstance(pair, Pair)
@@ -32,15 +34,25 @@ class LabellingBias(Objective):
         f = batch.scores + batch.data["pooling"][:, None]
         positive = posterior(f, e, s).detach()
         of_e = (positive * cross_entropy(e, s)).mean(-1)
-        of_f = cross_entropy(f, positive).mean(-1)
+        if self.balance:
+            as_positive = (positive * logistic(batch.scores)).mean(-1)
+            as_negative = ((1 - positive) * logistic(-batch.scores)).mean(-1)
+            of_f = risks.unbiased(
+                *risks.balanced(as_positive, as_negative, batch.data["pooling"].sigmoid())
+            )
+        else:
+            of_f = cross_entropy(f, positive).mean(-1)
         if batch.progress < WARM_UP:
-            return risks.kiryo_step(*pu_risk_parts(logistic, batch), 0, 1) + of_e, of_f + of_e
+            parts = pu_risk_parts(logistic, batch, self.balance)
+            return risks.kiryo_step(*parts, beta=0, gamma=1) + of_e, of_f + of_e
         return of_f + of_e, of_f + of_e
 
 
 @with_parameters
 class LBE(NeuralClassifier, UsesPrior):
     """e is linear. The labels fix only the product f·e, so the prior decides where EM starts."""
+
+    balance: bool = False
 
     def _network(self) -> Network:
         return Pair(super()._network(), Linear())
@@ -50,5 +62,6 @@ class LBE(NeuralClassifier, UsesPrior):
         hidden = self.prior_ * data["population"].sum() - (s & data["population"]).sum()
         data["usual_logit"] = np.log(s.sum() / max(hidden, 0.05 * s.sum()))
         # EM sees all rows, which under case_control hold more positives than the population does.
-        data["pooling"] = logit((s.sum() + hidden) / len(s)) - logit(self.prior_)
-        return LabellingBias(), data
+        trained_for = 0.5 if self.balance else self.prior_
+        data["pooling"] = logit((s.sum() + hidden) / len(s)) - logit(trained_for)
+        return LabellingBias(self.balance), data

@@ -49,6 +49,7 @@ class PUbN(NeuralClassifier, UsesPrior):
 
     rho: Rate = 0.0
     coverage: Rate = 0.7
+    balance: bool = False
 
     def fit(self, X: Any, y: Any, negatives: Any = None) -> Self:
         """`negatives` is a mask of the unlabelled rows that are known to be negative."""
@@ -77,4 +78,6 @@ class PUbN(NeuralClassifier, UsesPrior):
         self.finish(train_one(X, Job(self._recipe(X, seed), PURisk(Loss(logistic), "kiryo"), data)))
         share = self.coverage * (1 - observed)
         negative = negative + negative_weights(expit(self._scores(X)), known, sample, share)
+        if self.balance:  # σ stays unbalanced, since the weights need it as a probability
+            positive, negative = positive / (2 * self.prior_), negative / (2 * (1 - self.prior_))
         return Weighted(), {"as_positive": len(s) * positive, "as_negative": len(s) * negative}

@@ -4,11 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pu_bench.checks import (
-    Count,
-    NonNegative,
-    Rate,
-)
+from pu_bench.checks import Count, NonNegative, Rate
 from pu_bench.data.marks import require_rows
 from pu_bench.data.splitting import stratified_mask
 from pu_bench.methods.base import UsesPrior, with_parameters
@@ -38,6 +34,7 @@ class RiskMinimizer(LossMinimizer, UsesPrior):
     patience: Count | None = None
     pseudo_labels: NonNegative = 0.0
     consistency: NonNegative = 0.0
+    balance: bool = False
 
     def unused_settings(self) -> set[str]:
         return super().unused_settings() | (set() if self.risk == "kiryo" else {"beta", "gamma"})
@@ -51,5 +48,7 @@ class RiskMinimizer(LossMinimizer, UsesPrior):
                 data[f"held_out_{name}"], data[name] = data[name] & out, data[name] & ~out
         risk = (self._loss(), self.risk, self.beta, self.gamma)
         if self.pseudo_labels or self.consistency:
-            return SemiSupervisedRisk(*risk, self.pseudo_labels, self.consistency), data
-        return PURisk(*risk), data
+            return SemiSupervisedRisk(
+                *risk, self.pseudo_labels, self.consistency, balance=self.balance
+            ), data
+        return PURisk(*risk, balance=self.balance), data

@@ -32,6 +32,7 @@ def trusted_signs(scores: Tensor, pool: Tensor, prior: Tensor, share: float) -> 
 @dataclass(frozen=True)
 class SelfPaced(Objective):
     distillation: float
+    balance: bool = False
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
         team, pair = batch.team, batch.team.network
@@ -50,10 +51,14 @@ class SelfPaced(Objective):
             signs = signs * (1 - batch.of("labelled") * (signs < 0))  # a label outweighs a guess
             rest = pool * (signs == 0)
             parts = risks.risk_parts(
-                logistic, scores, batch.of("labelled"), rest, batch.data["prior"]
+                logistic, scores, batch.of("labelled"), rest, batch.data["prior"], self.balance
             )
             loss = risks.kiryo_step(*parts, beta=0, gamma=1)
-            loss = loss + (signs.abs() * logistic(signs * scores)).mean(-1)
+            weights = signs.abs()
+            if self.balance:
+                prior = batch.data["prior"][:, None]
+                weights = weights / (2 * torch.where(signs > 0, prior, 1 - prior))
+            loss = loss + (weights * logistic(signs * scores)).mean(-1)
             for guide in (students[1 - index], teachers[index]) * (batch.progress >= WARM_UP):
                 gap = scores.sigmoid() - guide.detach().sigmoid()
                 loss = loss + self.distillation * (gap**2).mean(-1)
@@ -75,10 +80,11 @@ class SelfPU(NeuralClassifier, UsesPrior):
     """Two nnPU students, pulled by `distillation` towards each other and their own running means."""
 
     distillation: NonNegative = 1.0
+    balance: bool = False
 
     def _network(self) -> Network:
         return Pair(super()._network(), super()._network())
 
     def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
         trusted = {f"trusted{index}": np.zeros(len(s)) for index in range(2)}
-        return SelfPaced(self.distillation), self._pu_data(X, s, seed) | trusted
+        return SelfPaced(self.distillation, self.balance), self._pu_data(X, s, seed) | trusted

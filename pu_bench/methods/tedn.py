@@ -33,8 +33,10 @@ def without_top(scores: np.ndarray, members: np.ndarray, share: float) -> np.nda
 
 @dataclass(frozen=True)
 class Discarding(Objective):
+    balance: bool = False
+
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        prior = batch.data["prior"]
+        prior = 0.5 if self.balance else batch.data["prior"]
         positive = batch.mean(logistic(batch.scores), "labelled")
         risk = prior * positive + (1 - prior) * batch.mean(logistic(-batch.scores), "negative")
         return risk, risk
@@ -54,6 +56,7 @@ class TEDn(NeuralClassifier):
     """Estimates π itself, by BBE on a held-out fifth of the rows. The last estimate is `prior_`."""
 
     scenario: Scenario = "single_set"
+    balance: bool = False
 
     def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
         require_rows(s, 3, "holding rows out")
@@ -63,7 +66,7 @@ class TEDn(NeuralClassifier):
         )
         held_out = {"held_out_labelled": s & out, "held_out_population": sample & out}
         kept = {"labelled": s & ~out, "population": sample & ~out, "negative": sample & ~out}
-        return Discarding(), {**kept, **held_out, "prior": 0.5}
+        return Discarding(self.balance), {**kept, **held_out, "prior": 0.5}
 
     def finish(self, trained: Trained) -> None:
         super().finish(trained)

@@ -1,4 +1,7 @@
-"""Fit many estimators on one X, stacking those that are networks."""
+"""Fit many estimators on one X, so that none can affect another.
+
+Networks train as a *stack*: side by side in one pass of the trainer (see `training/trainer.py`).
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -6,12 +9,15 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils.validation import check_array
 
+from pu_bench.arrays import Matrix
+from pu_bench.checks import is_built_in
 from pu_bench.errors import FitWarning
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.neural import NeuralClassifier
-from pu_bench.training.trainer import train
+from pu_bench.training.trainer import Job, train, train_one
 
 
 def stacks(estimator: Any) -> bool:
@@ -24,39 +30,66 @@ def stacks(estimator: Any) -> bool:
     )
 
 
-def fit_all(X: Any, tasks: Sequence[tuple[Any, np.ndarray]]) -> list[Exception | None]:
-    """Fit each (estimator, labels) on X, stacking the networks. Returns each one's error, if any."""
+def fit_all(X: Matrix, tasks: Sequence[tuple[Any, np.ndarray]]) -> list[Exception | None]:
+    """Fit each (estimator, labels) on X, stacking the networks. Returns each one's error, if any.
+
+    X and the labels are left as they were, whatever an estimator does to its input.
+    """
     stackable = [stacks(estimator) for estimator, _ in tasks]
-    together = iter(_fit_together(X, list(compress(tasks, stackable))))
-    return [
-        next(together) if stacked else _fit_alone(X, *task)
-        for task, stacked in zip(tasks, stackable, strict=True)
-    ]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FitWarning)  # the runner reports these by run
+        together = iter(_fit_together(X, list(compress(tasks, stackable))))
+        return [
+            next(together) if stacked else _fit_alone(X, *task)
+            for task, stacked in zip(tasks, stackable, strict=True)
+        ]
 
 
-def _fit_alone(X: Any, estimator: Any, labels: np.ndarray) -> Exception | None:
+def _fit_alone(X: Matrix, estimator: Any, labels: np.ndarray) -> Exception | None:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FitWarning)  # the runner reports these by run
-            estimator.fit(X.copy(), labels.copy())  # a foreign estimator may write to its input
+        estimator.fit(X.copy(), labels.copy())
     except Exception as error:
         return error
     return None
 
 
-def _fit_together(X: Any, tasks: Sequence[tuple[NeuralClassifier, Any]]) -> list[Exception | None]:
+def _fit_together(
+    X: Matrix, tasks: Sequence[tuple[NeuralClassifier, np.ndarray]]
+) -> list[Exception | None]:
     errors: list[Exception | None] = [None] * len(tasks)
     jobs = {}
     for index, (estimator, labels) in enumerate(tasks):
         try:
-            jobs[index] = estimator.plan(X, labels)
+            if job := _plan_or_fit(X, estimator, labels.copy()):
+                jobs[index] = job
         except Exception as error:
             errors[index] = error
-    if jobs:
-        results = train(check_array(X, "csr", dtype=np.float32), list(jobs.values()))
-        for index, result in zip(jobs, results, strict=True):
+    results = train(_as_float32(X), list(jobs.values())) if jobs else []
+    for index, result in zip(jobs, results, strict=True):
+        try:
             if isinstance(result, Exception):
-                errors[index] = result
-            else:
-                tasks[index][0].finish(result)
+                raise result
+            tasks[index][0].finish(result)
+        except Exception as error:
+            errors[index] = error
     return errors
+
+
+def _plan_or_fit(X: Matrix, estimator: NeuralClassifier, labels: np.ndarray) -> Job | None:
+    """Its job for the stack, or None if it changed its rows, and so was trained on them alone."""
+    if is_built_in(estimator) and (
+        isinstance(estimator.model, str) or is_built_in(estimator.model)
+    ):
+        return estimator.plan(X, labels)
+    own = X.astype(np.float32)  # a copy
+    job = estimator.plan(own, labels)
+    own = _as_float32(own)
+    differs = own != _as_float32(X)
+    if not (differs.nnz if sparse.issparse(differs) else differs.any()):
+        return job
+    estimator.finish(train_one(own, job))
+    return None
+
+
+def _as_float32(X: Matrix) -> Matrix:
+    return check_array(X, "csr", dtype=np.float32)

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+from pu_bench.checks import is_built_in
 from pu_bench.components import locate, parameters
 from pu_bench.errors import InputError
 
@@ -63,7 +64,8 @@ class Loss:
     settings: tuple[tuple[str, Any], ...] = ()
 
     def __call__(self, z: Tensor) -> Tensor:
-        return self.function(z, **dict(self.settings))
+        # A user's loss may work in place, and z may be a view of other runs' margins too.
+        return self.function(z if is_built_in(self.function) else z.clone(), **dict(self.settings))
 
 
 def find_loss(loss: str | Callable[..., Tensor], tau: float) -> Loss:

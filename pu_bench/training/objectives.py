@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -46,6 +46,10 @@ class Batch:
     def data(self) -> dict[str, Tensor]:
         return self.team.data
 
+    def copy(self) -> "Batch":
+        """The same batch in tensors of its own, which may be written to."""
+        return replace(self, x=self.x.clone(), rows=self.rows.clone(), scores=self.scores.clone())
+
     def of(self, name: str) -> Tensor:
         """The batch's columns of data that has one value a row."""
         return self.data[name].index_select(1, self.rows)
@@ -76,9 +80,12 @@ class Objective(ABC):
         raise NotImplementedError(f"{type(self).__name__} cannot stop early")
 
 
-def pu_risk_parts(loss: Callable[[Tensor], Tensor], batch: Batch) -> tuple[Tensor, Tensor]:
+def pu_risk_parts(
+    loss: Callable[[Tensor], Tensor], batch: Batch, balance: bool = False
+) -> tuple[Tensor, Tensor]:
+    """R⁺ and R⁻ of a batch, for each run."""
     masks = batch.of("labelled"), batch.of("population")
-    return risks.risk_parts(loss, batch.scores, *masks, batch.data["prior"])
+    return risks.risk_parts(loss, batch.scores, *masks, batch.data["prior"], balance)
 
 
 @dataclass(frozen=True)
@@ -92,9 +99,10 @@ class PURisk(Objective):
     risk: risks.RiskName
     beta: float = 0.0
     gamma: float = 1.0
+    balance: bool = field(default=False, kw_only=True)
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        return self.of_parts(*pu_risk_parts(self.loss, batch))
+        return self.of_parts(*pu_risk_parts(self.loss, batch, self.balance))
 
     def of_parts(self, positive: Tensor, negative: Tensor) -> tuple[Tensor, Tensor]:
         parts = positive, negative
@@ -104,8 +112,9 @@ class PURisk(Objective):
         return risk, risk
 
     def held_out_risk(self, team: Team, scores: Tensor) -> Tensor:
-        data = (team.data[name] for name in ("held_out_labelled", "held_out_population", "prior"))
-        return risks.non_negative(*risks.risk_parts(self.loss, scores, *data))
+        masks = team.data["held_out_labelled"], team.data["held_out_population"]
+        parts = risks.risk_parts(self.loss, scores, *masks, team.data["prior"], self.balance)
+        return risks.non_negative(*parts)
 
 
 @dataclass(frozen=True)
@@ -128,10 +137,12 @@ class SeveralPURisks(Objective):
 
 @dataclass(frozen=True)
 class OrdinaryRisk(Objective):
-    """Eq. 1. Needs each row's `sign`, +1 or −1."""
+    """Eq. 1. Needs each row's `sign`, +1 or −1, and under `balance` its `weight`."""
 
     loss: Loss
+    balance: bool = field(default=False, kw_only=True)
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        risk = self.loss(batch.of("sign") * batch.scores).mean(-1)
+        losses = self.loss(batch.of("sign") * batch.scores)
+        risk = (batch.of("weight") * losses if self.balance else losses).mean(-1)
         return risk, risk

@@ -1,14 +1,14 @@
 """The first layer's matrix product, where wide data spends its time."""
 
+from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor
 
-# Past this many multiplications, oneDNN repays its conversions. On AMD processors it is about
-# twice as fast as the MKL that torch uses by default.
+# Past this many multiplications, oneDNN repays its conversions. docs/methods.md gives its
+# measured gain over the MKL that torch uses by default.
 LARGE = 10_000_000
-HAS_ONEDNN = torch.backends.mkldnn.is_available()
 
 
 def affine(weight: Tensor, bias: Tensor, X: Tensor) -> Tensor:
@@ -17,9 +17,26 @@ def affine(weight: Tensor, bias: Tensor, X: Tensor) -> Tensor:
         return torch.sparse.mm(X, weight.T).T + bias
     if X.dtype != weight.dtype:
         return weight.to(X.dtype) @ X.T + bias
-    if HAS_ONEDNN and X.is_cpu and X.dtype == torch.float32 and len(X) * weight.numel() > LARGE:
+    is_large = len(X) * weight.numel() > LARGE
+    if is_large and X.is_cpu and X.dtype == torch.float32 and onednn_works():
         return _ByOneDNN.apply(weight, X).add_(bias)
     return torch.addmm(bias, weight, X.T)
+
+
+@cache
+def onednn_works() -> bool:
+    """Whether this torch has the private operator, and it gives what the public product gives.
+
+    It is tried once, on both memory layouts that training passes to it.
+    """
+    left, right = (
+        torch.arange(rows * 24, dtype=torch.float32).reshape(rows, 24) % 7 for rows in (5, 9)
+    )
+    try:
+        layouts = right, right.T.contiguous().T
+        return all(torch.equal(_product(left, layout), left @ right.T) for layout in layouts)
+    except (AttributeError, RuntimeError, TypeError):  # it is gone, or takes other arguments
+        return False
 
 
 class _ByOneDNN(torch.autograd.Function):

@@ -20,13 +20,19 @@ def risk_parts(
     labelled: Tensor,
     population: Tensor,
     prior: Tensor,
+    balance: bool = False,
 ) -> tuple[Tensor, Tensor]:
     """Algorithm 1, lines 6 and 7: R⁺ = π·E_P ℓ(+1), and R⁻ = E_U ℓ(−1) − π·E_P ℓ(−1)."""
     on_p = prior.unsqueeze(-1) * averaging_weights(labelled)
     weights = torch.stack([on_p, averaging_weights(population) - on_p], -2)
     margins = torch.stack([scores, -scores], -2)  # side by side, for one call of the loss
     positive, negative = (weights * loss(margins)).sum(-1).unbind(-1)
-    return positive, negative
+    return balanced(positive, negative, prior) if balance else (positive, negative)
+
+
+def balanced(positive: Tensor, negative: Tensor, prior: Tensor) -> tuple[Tensor, Tensor]:
+    """R⁺/2π and R⁻/2(1 − π): the two classes' risks as if each class were half of the rows."""
+    return positive / (2 * prior), negative / (2 * (1 - prior))
 
 
 def unbiased(positive: Tensor, negative: Tensor) -> Tensor:

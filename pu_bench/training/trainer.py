@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
 from pu_bench.seeds import stream
 from pu_bench.training.features import Features, as_tensor, input_gain
@@ -132,7 +133,7 @@ def _train_stack(X: Any, jobs: list[Job], start: Weights) -> list[Trained | Exce
             progress = (epoch * steps + step) / (recipe.epochs * steps)
             scores = recipe.network.scores(weights, x).split(sizes)
             losses = [
-                objective.batch_loss(Batch(team, x, rows, team_scores, progress))
+                _batch_loss(objective, Batch(team, x, rows, team_scores, progress))
                 for (objective, team), team_scores in zip(teams, scores, strict=True)
             ]
             descend, risk = zip(*losses, strict=True)
@@ -163,15 +164,16 @@ def _train_stack(X: Any, jobs: list[Job], start: Weights) -> list[Trained | Exce
     ]
 
 
+def _batch_loss(objective: Objective, batch: Batch) -> tuple[Tensor, Tensor]:
+    """The stack's runs share the batch, so a user's objective, which may write to it, gets a copy."""
+    return objective.batch_loss(batch if is_built_in(objective) else batch.copy())
+
+
 def _teams(jobs: list[Job], weights: StackedWeights) -> list[tuple[Objective, Team]]:
     """Runs with equal objectives sit side by side, so one call computes all their losses."""
     recipe, teams = jobs[0].recipe, []
-    # Early stopping asks each objective for its own held-out risk.
-    kinds = [
-        PURisk if type(job.objective) is PURisk and not recipe.patience else job.objective
-        for job in jobs
-    ]
-    for _, neighbours in groupby(range(len(jobs)), kinds.__getitem__):
+    kinds = [PURisk if _is_plain_pu_risk(job) else job.objective for job in jobs]
+    for _, neighbours in groupby(range(len(jobs)), _first_equal(kinds).__getitem__):
         runs = list(neighbours)
         first, members = jobs[runs[0]], _group([jobs[run].objective for run in runs])
         objectives: Any = tuple(jobs[runs[member[0]]].objective for member in members)
@@ -183,21 +185,35 @@ def _teams(jobs: list[Job], weights: StackedWeights) -> list[tuple[Objective, Te
             for name in first.data
         }
         place, rng = slice(runs[0], runs[-1] + 1), stream(recipe.seed, "objective")
-        teams.append(
-            (
-                several if members[1:] else first.objective,
-                Team(recipe.network, weights, place, data, rng),
-            )
-        )
+        team = Team(recipe.network, weights, place, data, rng)
+        teams.append((several if members[1:] else first.objective, team))
     return teams
 
 
+def _is_plain_pu_risk(job: Job) -> bool:
+    """Whether `SeveralPURisks` can stand in for it. That neither balances nor stops early."""
+    return type(job.objective) is PURisk and not (job.objective.balance or job.recipe.patience)
+
+
 def _group(items: Sequence[object]) -> list[list[int]]:
-    """The positions of equal items. By comparison, since a user's settings may not hash."""
+    """The positions of equal items."""
     groups = defaultdict(list)
-    for position, item in enumerate(items):
-        groups[items.index(item)].append(position)
+    for position, first in enumerate(_first_equal(items)):
+        groups[first].append(position)
     return list(groups.values())
+
+
+def _first_equal(items: Sequence[object]) -> list[int]:
+    """Where each item first appears. By comparison, since a user's settings may not hash."""
+    return [next(i for i, other in enumerate(items) if _equal(item, other)) for item in items]
+
+
+def _equal(one: object, other: object) -> bool:
+    """A user's objective that is no dataclass inherits an == which overlooks its settings."""
+    try:
+        return one is other or (one == other and vars(one) == vars(other))
+    except (ValueError, RuntimeError):  # a setting is an array, which has no one truth value
+        return False
 
 
 def _result(

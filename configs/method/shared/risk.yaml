@@ -7,3 +7,4 @@ tau: 2.0  # read only by a loss that takes it
 patience: ${trainer.patience}
 pseudo_labels: 0.0  # the weight of each semi-supervised term
 consistency: 0.0
+balance: ${trainer.balance}

@@ -54,6 +54,7 @@ class Trainer(Section):
     schedule: Schedule = "constant"
     precision: Literal["float32", "bfloat16"] = "float32"
     patience: Count | None = None
+    balance: bool = False
 
 
 class Tracking(Section):
