@@ -1,5 +1,5 @@
 """Tables, figures and pages, as functions of a table of runs.
 
-That table has one row a cell: its settings, its `status` (finished, failed or missing), and for
-a finished cell its metrics under their MLflow names.
+`runs` describes that table. `sweep` writes what every sweep leaves in its folder, and `studies`
+writes the report of each shipped experiment, the paper's among them.
 """

@@ -1,4 +1,8 @@
-"""Panels of lines or bars, in one style."""
+"""Panels of lines or bars, in one style.
+
+`points` is a table of runs with three more columns: `x`, `y` and `series`, which names the line.
+A series that sees true labels gets a star after its name.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -11,9 +15,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pu_bench.report.statistics import METRICS, percent
+from pu_bench.report.runs import percent
+from pu_bench.report.statistics import METRICS
 
 NOISE = "Noise rate η"
+BANDS = "Lines are means over seeds, and bands one standard deviation."
+BARS = "means over seeds, with one standard deviation."
 
 # Okabe and Ito's palette, then Tol's muted one: both are safe for colour-blind readers.
 STYLES = {
@@ -38,6 +45,7 @@ def styles(names: Sequence[Any]) -> dict[Any, tuple[str, str]]:
 
 
 def panels(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
+    """A figure with an empty panel for each title."""
     count = max(len(titles), 1)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
@@ -114,7 +122,7 @@ def dot_panels(runs: pd.DataFrame, by: str, metric: str, folder: Path, name: str
         ax.grid(color="0.92")
     labels = [_label(series, points[points[by] == series]) for series in order]
     axes[0].set_yticks(range(len(order)), labels, fontsize=9, parse_math=False)
-    save(figure, folder, name)
+    save(figure, folder, name, points)
 
 
 def keep_to_percent(ax: Axes) -> None:
@@ -123,8 +131,11 @@ def keep_to_percent(ax: Axes) -> None:
     ax.set_ylim(max(low, 0), min(high, 100 + 0.03 * (100 - low)))
 
 
-def save(figure: Figure, folder: Path, name: str) -> None:
-    """Add one legend for all panels, and write a PNG and a PDF."""
+def save(figure: Figure, folder: Path, name: str, points: pd.DataFrame | None = None) -> None:
+    """Add one legend for all panels, and write a PNG and a PDF.
+
+    The legend explains the star if any of the `points` that were drawn sees true labels.
+    """
     entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
@@ -132,8 +143,8 @@ def save(figure: Figure, folder: Path, name: str) -> None:
         if not handles:
             ax.text(0.5, 0.5, "No finished runs", ha="center", transform=ax.transAxes)
     if entries:
-        labels = [*entries, *(tick.get_text() for tick in figure.axes[0].get_yticklabels())]
-        title = "* sees true labels" if any(label.endswith("*") for label in labels) else None
+        starred = points is not None and points["sees_true_labels"].any()
+        title = "* sees true labels" if starred else None
         columns = min(
             len(entries), int(figure.get_figwidth() / (1.2 + max(map(len, entries)) / 40))
         )

@@ -25,6 +25,7 @@ def render(template: str, folder: Path, **context: Any) -> str:
         lstrip_blocks=True,
     )
     environment.globals["embed"] = embed
+    environment.filters["kind"] = lambda block: type(block).__name__
     return environment.get_template(template).render(context)
 
 

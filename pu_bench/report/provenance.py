@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from pu_bench.report.runs import where
 from pu_bench.report.spreadsheets import write_csv
-from pu_bench.report.statistics import where
 
 
 def mixed_modules(listings: Iterable[str]) -> list[str]:
@@ -19,6 +19,7 @@ def mixed_modules(listings: Iterable[str]) -> list[str]:
 
 
 def describe_runs(runs: pd.DataFrame) -> dict[str, Any]:
+    """What a page says under "The runs"."""
     finished = where(runs, {"status": "finished"})
     sources = ("commit", "device", "versions")
     return {
@@ -30,4 +31,5 @@ def describe_runs(runs: pd.DataFrame) -> dict[str, Any]:
 
 
 def write_runs(runs: pd.DataFrame, path: Path) -> None:
+    """Write the table of runs, less the two columns that are too long to read."""
     write_csv(runs.drop(columns=["modules", "risk_by_epoch"], errors="ignore"), path)

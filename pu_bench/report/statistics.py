@@ -9,6 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from pu_bench.report.runs import Counts, attempted, percent
+
+# Runs that agree in these have the same rows and labels, so their methods can be compared.
+PROBLEM = ["dataset", "seed", "noise.rate"]
 METRICS = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
@@ -36,39 +40,8 @@ class Estimate:
         return cls(mean, mean - half, mean + half, n)
 
 
-def where(runs: pd.DataFrame, conditions: dict[str, Any]) -> pd.DataFrame:
-    """The rows whose columns have the given value, or one of the values in a list."""
-    for column, value in conditions.items():
-        runs = runs[runs[column].isin(value if isinstance(value, list) else [value])]
-    return runs
-
-
-def column(runs: pd.DataFrame, name: str) -> pd.Series:
-    """A metric's column, which is absent from the table when no run has it."""
-    return runs[name] if name in runs else pd.Series(np.nan, runs.index)
-
-
-def percent(runs: pd.DataFrame, metric: str) -> pd.Series:
-    """A test metric by its short name, or any metric by its MLflow name, in percent."""
-    return 100 * column(runs, metric if "/" in metric else f"test/{metric}")
-
-
-def one_class(runs: pd.DataFrame) -> pd.Series:
-    return column(runs, "test/predicted_positive").isin([0, 1])
-
-
-def note(runs: pd.DataFrame) -> str:
-    """What a reader must know before trusting the mean of these runs."""
-    counts = {
-        "one-class": one_class(runs).sum(),
-        "failed": (runs["status"] == "failed").sum(),
-        "not run": (runs["status"] == "missing").sum(),
-    }
-    remarks = [f"{count} {what}" for what, count in counts.items() if count]
-    return ", ".join(remarks + ["sees true labels"] * bool(runs["sees_true_labels"].any()))
-
-
 def describe(values: pd.Series, metric: str) -> dict[str, float]:
+    """The two columns that a summary has for a metric."""
     return {f"{metric}_mean": values.mean(), f"{metric}_std": values.std()}
 
 
@@ -79,7 +52,8 @@ def summarise(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> 
         row = dict(zip(by, key, strict=True))
         for metric in metrics:
             row |= describe(percent(group, metric), metric)
-        rows.append(row | {"n": (group["status"] == "finished").sum(), "note": note(group)})
+        counts = Counts.of(group)
+        rows.append(row | {"n": counts.finished, "note": counts.note})
     measured = [f"{metric}_{part}" for metric in metrics for part in ("mean", "std")]
     return pd.DataFrame(rows, columns=[*by, *measured, "n", "note"])
 
@@ -90,9 +64,11 @@ def by_seed(runs: pd.DataFrame, metric: str = "accuracy") -> pd.Series:
 
 
 def complete_means(runs: pd.DataFrame, by: str, metric: str) -> pd.Series:
-    """Each group's mean, if all its runs finished. Any other would be a mean over other data."""
-    tried = (runs["status"] != "missing").groupby([runs["dataset"], runs["seed"]]).transform("any")
-    runs = runs[tried]
+    """The mean of each group that finished all problems that any group attempted.
+
+    Any other group's mean would be over other data.
+    """
+    runs = runs[attempted(runs).groupby([runs[key] for key in PROBLEM]).transform("any")]
     return percent(runs, metric).groupby(runs[by], sort=False).mean(skipna=False).dropna()
 
 

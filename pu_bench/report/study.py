@@ -1,6 +1,9 @@
-"""What a study hands to the page."""
+"""What a study is: a function from an experiment's runs to the content of a page.
 
-from collections.abc import Callable
+A study says what to show, and `templates/study.html` alone says how it looks.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +13,100 @@ from pu_bench.report.tables import Table
 
 
 @dataclass(frozen=True)
-class Section:
+class Html:
+    """Fixed prose with markup. It is not escaped, so nothing from the runs may go into it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class FigureFile:
+    """A figure that the study has saved as `name`.png and `name`.pdf."""
+
+    name: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class TableFile:
+    """A table that is also saved as `name`.csv, .md and .tex."""
+
+    name: str
+    table: Table
+    on_page: Table | None = None  # where the page shows more than the files
+
+
+@dataclass(frozen=True)
+class Points:
+    """A numbered list. Each point is a heading and a text."""
+
+    points: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """Content under a heading. One with an `anchor` is listed at the top of the page."""
+
+    heading: str
+    content: Sequence["Block"]
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Content that a reader opens by its heading."""
+
+    heading: str
+    content: Sequence["Block"]
+    starts_open: bool = False
+
+
+Block = str | Html | FigureFile | TableFile | Table | Points | Chapter | Folded  # str: a paragraph
+
+
+@dataclass(frozen=True)
+class Page:
+    """A study's part of the report. Its findings are computed from the runs, and come first."""
+
     title: str
-    findings: list[str]  # computed from the runs
-    method: str
-    figures: dict[str, str]  # captions, by the name of the file that the study has written
-    tables: dict[str, Table]  # by file name
+    findings: Sequence[str]
+    content: Sequence[Block]
 
 
 @dataclass(frozen=True)
 class Study:
-    present: Callable[[pd.DataFrame, Path], Section] | None
+    """The report of one experiment.
+
+    Attributes
+    ----------
+    present : callable
+        Takes the table of runs and a folder. Saves its figures there, and returns a `Page`.
+    axes : tuple of str, default=("method",)
+        The swept keys that it can show, besides `dataset` and `noise.rate`. It would average over
+        any other, so the caller must refuse a sweep of those.
+    runs_with_curves : callable, default=no runs
+        Takes the table of runs, and returns the `run_id` of those whose `risk_by_epoch` it draws.
+        A history is slow to read, so the caller fills in only these.
+    runs_file : str, default="{name}_runs.csv"
+        The file that lists its runs.
+
+    Examples
+    --------
+    >>> study = Study(lambda runs, folder: Page("Size", [f"There are {len(runs)} runs."], []))
+    >>> study.present(pd.DataFrame({"seed": [0, 1]}), Path()).findings
+    ['There are 2 runs.']
+    """
+
+    present: Callable[[pd.DataFrame, Path], Page]
     axes: tuple[str, ...] = ("method",)
     runs_with_curves: Callable[[pd.DataFrame], list[str]] = lambda runs: []
+    runs_file: str = "{name}_runs.csv"
+
+
+def table_files(content: Sequence[Block]) -> Iterator[TableFile]:
+    """The tables to save, at any depth."""
+    for block in content:
+        if isinstance(block, TableFile):
+            yield block
+        elif isinstance(block, Chapter | Folded):
+            yield from table_files(block.content)

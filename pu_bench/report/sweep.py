@@ -8,26 +8,49 @@ import pandas as pd
 
 from pu_bench.errors import InputError
 from pu_bench.report import figures
+from pu_bench.report.conclusions import left_out
 from pu_bench.report.provenance import write_runs
-from pu_bench.report.statistics import METRICS, note, paired_difference, percent, summarise
+from pu_bench.report.runs import Counts, count_once, percent
+from pu_bench.report.statistics import METRICS, paired_difference, summarise
 from pu_bench.report.tables import Table, summary_table, with_interval
 
 SHOWN = ("accuracy", "f1", "roc_auc", "pr_auc")
 MOST_PANELS = 24
-TOLD = {True: "\n(sees true labels)", False: ""}
 
 Baseline = tuple[str, Any]  # a swept key, and one of its values
 
 
 def choose_baseline(runs: pd.DataFrame, axes: Sequence[str], asked: Any) -> Baseline | None:
-    """The swept value `asked`, or else the first value swept, preferring the method's axes."""
+    """The swept value that the others are compared with.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        The sweep's cells, which need not have run yet.
+    axes : sequence of str
+        The swept keys.
+    asked : str, number or None
+        The value that the user named. None means the first one swept, of the method if it varies.
+
+    Returns
+    -------
+    (key, value), or None if nothing is swept
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"method.max_features": ["1", "1.0"]})
+    >>> choose_baseline(runs, ["method.max_features"], 1.0)
+    ('method.max_features', '1.0')
+    """
     ordered = sorted(axes, key=lambda axis: (axis != "method", not axis.startswith("method")))
     candidates = [(axis, value) for axis in ordered for value in runs[axis].unique()]
     if asked is None:
         return candidates[0] if candidates else None
-    for axis, value in candidates:
-        if value == asked:
-            return axis, value
+    # 1 and 1.0 can be two settings, so the same spelling wins over an equal number.
+    spelt = [(axis, value) for axis, value in candidates if str(value) == str(asked)]
+    equal = [(axis, value) for axis, value in candidates if value == asked]
+    if spelt or equal:
+        return (spelt or equal)[0]
     swept = ", ".join(str(value) for _, value in candidates) or "it has none"
     raise InputError(f"baseline={asked} should be one of the sweep's values: {swept}")
 
@@ -35,20 +58,41 @@ def choose_baseline(runs: pd.DataFrame, axes: Sequence[str], asked: Any) -> Base
 def write_sweep(
     runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline | None, folder: Path
 ) -> Table:
-    """Write the sweep's files, and return its summary."""
+    """Write the sweep's runs, summary, paired differences and plot.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row for each cell, as `pu_bench.report.runs` describes.
+    axes : sequence of str
+        The swept keys, bar the seed. The summary has a row for each combination of them.
+    baseline : (key, value) or None
+        From `choose_baseline`. Without one there are no differences.
+    folder : Path
+        Where the files go. It is made if need be.
+
+    Returns
+    -------
+    Table
+        The summary.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    runs = runs.drop_duplicates([*axes, "seed"])
+    runs = count_once(runs, axes)
     write_runs(runs, folder / "runs.csv")
     by = list(axes) or ["method"]
+    # Settings go into the tables as text, or rounding would write both 1e-05 and 2e-05 as 0.0.
+    labelled = runs.assign(**{key: runs[key].map(str) for key in by})
+    caption = "Test metrics in percent: mean ± standard deviation over n seeds."
     summary = summary_table(
-        "Test metrics in percent: mean ± standard deviation over n seeds.",
-        summarise(runs, by, list(METRICS)),
+        " ".join([caption, *left_out(count_once(runs, []))]),
+        summarise(labelled, by, list(METRICS)),
         {axis: axis for axis in by},
         SHOWN,
     )
     summary.write(folder, "summary")
     if baseline:
-        differences(runs, axes, baseline).write(folder, "differences")
+        axis, value = baseline
+        differences(labelled, axes, (axis, str(value))).write(folder, "differences")
     if "noise.rate" in axes:
         _plot(runs, [axis for axis in axes if axis != "noise.rate"], folder)
     return summary
@@ -69,8 +113,8 @@ def differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> 
             gap = paired_difference(group, reference, metric)
             row |= {f"{metric}_{part}": getattr(gap, part) for part in ("mean", "low", "high")}
             texts[METRICS[metric]] = with_interval(gap)
-        theirs = note(reference) if len(reference) else "not in the sweep"
-        remark = "; ".join(filter(None, [note(group), theirs and f"baseline: {theirs}"]))
+        theirs = Counts.of(reference).note if len(reference) else "not in the sweep"
+        remark = "; ".join(filter(None, [Counts.of(group).note, theirs and f"baseline: {theirs}"]))
         numbers.append(row | {"n": gap.n, "note": remark})
         shown.append(texts | {"n": str(gap.n), "Note": remark})
     caption = f"Points above {axis}={value}, paired by seed: mean and 95% t interval over n seeds."
@@ -94,10 +138,11 @@ def _plot(runs: pd.DataFrame, axes: Sequence[str], folder: Path) -> None:
 
     points = runs.assign(x=runs["noise.rate"], y=percent(runs, "accuracy"), series=label(line_axes))
     points["panel"] = label(panel_axes)
-    # Where the truth reaches a whole panel, as a known prior does, its title bears the mark.
+    # Where the truth reaches a whole panel, as a known prior does, its title says so.
     always = points.groupby("series")["sees_true_labels"].transform("all")
-    told = (points["sees_true_labels"] & ~always).groupby(points["panel"]).transform("any")
-    points = points.assign(sees_true_labels=always, panel=points["panel"] + told.map(TOLD))
+    in_panel = (points["sees_true_labels"] & ~always).groupby(points["panel"]).transform("any")
+    remark = in_panel.map({True: "\n(sees true labels)", False: ""})
+    points = points.assign(sees_true_labels=always, panel=points["panel"] + remark)
     groups = dict(list(points.groupby("panel", sort=False)))
     figure, plots = figures.panels(list(groups), figures.NOISE, "Test accuracy (%)")
     looks = figures.styles(points["series"].unique())
@@ -107,4 +152,4 @@ def _plot(runs: pd.DataFrame, axes: Sequence[str], folder: Path) -> None:
         figures.draw_lines(ax, group, looks)
     for ax in plots:
         figures.keep_to_percent(ax)
-    figures.save(figure, folder, "accuracy")
+    figures.save(figure, folder, "accuracy", points)

@@ -8,48 +8,82 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
+from pu_bench.report.runs import UNFINISHED, Counts
 from pu_bench.report.spreadsheets import write_csv
 from pu_bench.report.statistics import METRICS, Estimate, summarise
 
 BLANK = "–"
+METHOD_ROWS = {"dataset": "Dataset", "method": "Method"}
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"${character}$" for character in "<>|"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"η": r"$\eta$", "τ": r"$\tau$", "π": r"$\pi$", "±": r"$\pm$", "−": "$-$", "–": "--"}
-    | {"†": r"$\dagger$"}
+    | {"†": r"$\dagger$", "‡": r"$\ddagger$"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}  # after \\, these would be read as its options
 )
 
 
 @dataclass(frozen=True)
 class Table:
+    """One table, as numbers for programs and as text for people.
+
+    Attributes
+    ----------
+    caption : str
+    numbers : DataFrame
+        What the CSV file holds.
+    shown : DataFrame of str
+        What every other format holds, under the headings to print.
+    number : int or None, default=None
+        Its number in the paper, which goes before the caption.
+    remarks : sequence of sequences of str, default=()
+        Small print under each entry of `shown`, row by row. Only a page has room for it.
+    instead : str, default=""
+        A sentence that a page prints in place of a table that has nothing to show.
+
+    Examples
+    --------
+    >>> numbers = pd.DataFrame({"accuracy": [91.25]})
+    >>> print(Table("Heart.", numbers, numbers.map("{:.0f}%".format), number=3).text())
+    Table 3. Heart.
+    accuracy
+    ----------
+    91%
+    """
+
     caption: str
-    numbers: pd.DataFrame  # for the CSV file
-    shown: pd.DataFrame  # for people: headings and text
+    numbers: pd.DataFrame
+    shown: pd.DataFrame
+    number: int | None = None
+    remarks: Sequence[Sequence[str]] = ()
+    instead: str = ""
+
+    @property
+    def numbered_caption(self) -> str:
+        return f"Table {self.number}. {self.caption}" if self.number else self.caption
 
     def noting(self, overrides: Sequence[str]) -> "Table":
         """The same with its caption naming the overrides, since the files travel without the page."""
         return replace(self, caption=self.caption + departure(overrides))
 
     def text(self) -> str:
-        return f"{self.caption}\n{self._tabulate(self.shown, 'simple')}"
+        return f"{self.numbered_caption}\n{self._tabulate(self.shown, 'simple')}"
 
     def markdown(self) -> str:
         escaped = self.shown.map(_escape_markdown).rename(columns=_escape_markdown)
-        return f"{_escape_markdown(self.caption)}\n\n{self._tabulate(escaped, 'pipe')}\n"
+        return f"{_escape_markdown(self.numbered_caption)}\n\n{self._tabulate(escaped, 'pipe')}\n"
 
     def latex(self) -> str:
-        """A float that needs only the booktabs package."""
+        """A float that needs only the booktabs package. LaTeX gives it its number."""
         head, *body = (
             " & ".join(str(cell).translate(LATEX) for cell in row) + r" \\"
             for row in [self.shown.columns, *self.shown.to_numpy()]
         )
-        caption = re.sub(r"^Table \d\. ", "", self.caption)  # LaTeX numbers its tables
         lines = [
             r"\begin{table}[ht]",
             r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
-            rf"\caption{{{caption.translate(LATEX)}}}",
+            rf"\caption{{{self.caption.translate(LATEX)}}}",
             rf"\begin{{tabular}}{{{'l' * self.shown.shape[1]}}}",
             *[r"\toprule", head, r"\midrule", *body, r"\bottomrule"],
             r"\end{tabular}",
@@ -58,6 +92,7 @@ class Table:
         return "\n".join(lines) + "\n"
 
     def write(self, folder: Path, name: str) -> None:
+        """Write `name`.csv, `name`.md and `name`.tex."""
         write_csv(self.numbers.round(4), folder / f"{name}.csv")
         (folder / f"{name}.md").write_text(self.markdown(), encoding="utf-8")
         (folder / f"{name}.tex").write_text(self.latex(), encoding="utf-8")
@@ -68,10 +103,12 @@ class Table:
 
 
 def departure(overrides: Sequence[str]) -> str:
+    """A sentence to append, which says how the runs depart from the shipped experiment."""
     return f" Run with {' '.join(overrides)}." if overrides else ""
 
 
 def spread(mean: float, std: float) -> str:
+    """As in "91.2 ± 0.4", with as much of it as is known."""
     if pd.isna(mean):
         return BLANK
     return f"{mean:.1f}" if pd.isna(std) else f"{mean:.1f} ± {std:.1f}"
@@ -84,6 +121,7 @@ def signed(points: float, digits: int = 1) -> str:
 
 
 def with_interval(gap: Estimate, digits: int = 1) -> str:
+    """As in "+1.2 (−0.3, +2.7)"."""
     mean, low, high = (signed(value, digits) for value in (gap.mean, gap.low, gap.high))
     return f"{mean} ({low}, {high})" if gap.n > 1 else mean
 
@@ -100,27 +138,43 @@ def summary_table(
     return Table(caption, summary, pd.DataFrame(shown))
 
 
-def wide_table(caption: str, runs: pd.DataFrame, rows: Mapping[str, str], metric: str) -> Table:
+def wide_table(
+    caption: str,
+    runs: pd.DataFrame,
+    rows: Mapping[str, str] = METHOD_ROWS,
+    metric: str = "accuracy",
+) -> Table:
     """One metric, with a column for each noise rate. `rows` gives the headings of the others."""
-    summary = summarise(runs, [*rows, "noise.rate"], [metric])
-    seeds = runs["seed"].nunique()
+    by, seeds = [*rows, "noise.rate"], runs["seed"].nunique()
+    summary = summarise(runs, by, [metric])
+    counts = [Counts.of(group) for _, group in runs.groupby(by, sort=False)]
     texts = [
-        spread(mean, std)
-        + "*" * ("true labels" in note)
-        + "†" * ("one-class" in note)
-        + f" (n = {n}, {'others failed' if 'failed' in note else 'others not run'})" * (n < seeds)
-        for mean, std, n, note in summary.iloc[:, -4:].itertuples(index=False)
+        spread(mean, std) + _footnotes(count, seeds)
+        for mean, std, count in zip(
+            summary[f"{metric}_mean"], summary[f"{metric}_std"], counts, strict=True
+        )
     ]
+    legend = "* sees true labels; † some run predicts one class"
+    if any(count.warnings for count in counts):
+        legend += "; ‡ some run ranks backwards or calls too few rows positive"
     wide = summary.assign(text=texts).pivot_table(
         "text", list(rows), "noise.rate", "first", fill_value=BLANK, sort=False
     )
     shown = wide.sort_index(axis=1).rename(columns="η = {}".format).reset_index().map(str)
     return Table(
-        f"{caption} In percent: mean ± standard deviation, n = {seeds}. "
-        "* sees true labels; † some run predicts one class.",
+        f"{caption} In percent: mean ± standard deviation, n = {seeds}. {legend}.",
         summary,
         shown.rename(columns=rows),
     )
+
+
+def _footnotes(counts: Counts, seeds: int) -> str:
+    signs = {"*": counts.sees_true_labels, "†": counts.one_class, "‡": counts.warnings}
+    text = "".join(sign for sign, applies in signs.items() if applies)
+    if counts.finished == seeds:
+        return text
+    others = " or ".join(UNFINISHED[status] for status in counts.unfinished or ["missing"])
+    return f"{text} (n = {counts.finished}, others {others})"
 
 
 def _escape_markdown(text: str) -> str:

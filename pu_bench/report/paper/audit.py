@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from pu_bench.report.paper.claims import CLAIMS, Margins
-from pu_bench.report.paper.study import Reading, title
-from pu_bench.report.statistics import Estimate, where
+from pu_bench.report.paper.readings import Reading, title
+from pu_bench.report.runs import where
+from pu_bench.report.statistics import Estimate
 from pu_bench.report.tables import Table, with_interval
 
 COLUMNS = ["claim", "reading", "dataset", "effect", "low", "high", "verdict"]
@@ -31,13 +32,15 @@ def judge(margins: Margins) -> tuple[str, str, Estimate]:
 
 
 def audit(readings: Sequence[Reading]) -> pd.DataFrame:
+    """A row for each claim, reading and data set. `COLUMNS` are those that `claims.csv` keeps."""
     rows = []
-    for (claim, margins), reading in product(CLAIMS.items(), readings):
+    for claim, reading in product(CLAIMS, readings):
         for dataset in reading.datasets:
-            verdict, name, gap = judge(margins(reading.on(dataset)))
-            text = f"{with_interval(gap, 2)}\n{name}" if gap.n else "not run"
-            rows.append((claim, reading.name, dataset, gap.mean, gap.low, gap.high, verdict, text))
-    return pd.DataFrame(rows, columns=[*COLUMNS, "text"])
+            verdict, margin, gap = judge(claim.margins(reading.on(dataset)))
+            tested = (f"{claim.number}. {claim.statement}", reading.name, dataset)
+            outcome = (gap.mean, gap.low, gap.high, verdict)
+            rows.append((*tested, *outcome, claim.number, margin, gap.n))
+    return pd.DataFrame(rows, columns=[*COLUMNS, "number", "margin", "seeds"])
 
 
 def tally(verdicts: pd.DataFrame) -> Table:
@@ -48,17 +51,32 @@ def tally(verdicts: pd.DataFrame) -> Table:
 
 
 def details(verdicts: pd.DataFrame, reading: Reading) -> Table:
+    """One reading's verdicts, by claim and data set, each over the name of its deciding margin."""
     rows = where(verdicts, {"reading": reading.name})
-    rows = rows.assign(text=rows["verdict"] + " " + rows["text"])
-    wide = rows.pivot_table("text", "claim", "dataset", "first", sort=False).rename(columns=title)
-    wide.insert(0, "Claim", wide.index.str.partition(".").get_level_values(0))
+    gaps = map(Estimate, rows["effect"], rows["low"], rows["high"], rows["seeds"])
+    rows = rows.assign(
+        text=[
+            f"{verdict} {with_interval(gap, 2) if gap.n else 'not run'}"
+            for verdict, gap in zip(rows["verdict"], gaps, strict=True)
+        ],
+        margin=rows["margin"].where(rows["seeds"] > 0, ""),
+    )
+    shown, margins = (
+        rows.pivot_table(values, "number", "dataset", "first", sort=False).rename(columns=title)
+        for values in ("text", "margin")
+    )
+    shown.insert(0, "Claim", shown.index.map(str))
     caption = f"Verdicts with {reading.name}, and the deciding margin in points, with its interval."
-    return Table(caption, rows, wide)
+    return Table(caption, rows, shown, remarks=[["", *row] for row in margins.to_numpy()])
 
 
 def finding(verdicts: pd.DataFrame) -> str:
+    """The count of each verdict, and how many are inconclusive only because runs are lacking."""
     counts = verdicts["verdict"].value_counts()
     listed = ", ".join(f"{counts.get(verdict, 0)} {verdict}" for verdict in VERDICTS)
-    return (
+    sentence = (
         f"Across readings and data sets, the {len(verdicts)} tests of its claims come out {listed}."
     )
+    if untested := (verdicts["seeds"] < 2).sum():
+        sentence += f" Of the inconclusive ones, {untested} lack the two seeds that a test needs."
+    return sentence

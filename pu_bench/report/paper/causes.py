@@ -1,21 +1,38 @@
-"""Why measured and published figures differ: five causes, each with what the runs show of it."""
+"""Why measured and published figures differ: five possible causes, each tested."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from pu_bench.report.paper.study import METHODS, Reading, published, title
-from pu_bench.report.statistics import percent, where
+from pu_bench.report.conclusions import past_the_limit
+from pu_bench.report.paper.readings import METHODS, Reading, published, title
+from pu_bench.report.runs import percent, where
 
 NOT_RUN = "This report has no runs that show it."
+PRINTING = 1  # points that the paper's rounding to whole numbers can explain
 
 
 @dataclass(frozen=True)
 class Cause:
-    heading: str
+    """A possible cause, and whether each case that bears on it agrees."""
+
+    affirmed: str  # the heading if all cases agree
+    denied: str  # if none does
+    question: str  # follows "whether", if they are mixed or there are none
+    cases: Sequence[bool]
     reason: str
     evidence: str
+
+    @property
+    def heading(self) -> str:
+        if not self.cases:
+            return f"These runs do not test whether {self.question}"
+        if all(self.cases):
+            return self.affirmed
+        return (
+            f"The evidence is mixed on whether {self.question}" if any(self.cases) else self.denied
+        )
 
 
 def causes(readings: Sequence[Reading]) -> list[Cause]:
@@ -31,12 +48,14 @@ def causes(readings: Sequence[Reading]) -> list[Cause]:
 
 
 def _inflated_prior(runs: pd.DataFrame) -> Cause:
-    evidence = []
+    evidence, cases = [], []
     for dataset, group in runs.groupby("dataset", sort=False):
         share = percent(group, "data/positive_share").mean()
         # Past 1 − π the second cause takes over.
         below = group[group["noise.rate"] < 1 - share / 100]
         priors = percent(below, "prior/used").groupby(below["noise.rate"]).mean()
+        if len(priors) > 1:
+            cases.append(priors.iloc[-1] > max(priors.iloc[0], share))
         if len(priors):
             worst = where(below, {"noise.rate": priors.index[-1]})
             evidence.append(
@@ -47,23 +66,32 @@ def _inflated_prior(runs: pd.DataFrame) -> Cause:
             )
     return Cause(
         "Contamination inflates the estimated prior",
-        "With a share η of negatives among the labelled rows, the estimate tends to π/(1 − η). The "
-        "threshold then moves towards calling everything positive, even while the ranking is good.",
+        "Contamination does not inflate the estimated prior here",
+        "contamination raises the estimated prior",
+        cases,
+        "With a share η of negatives among the labelled rows, theory has the estimate tend to "
+        "π/(1 − η). That would move the threshold towards calling everything positive, even while "
+        "the ranking is good.",
         " ".join(evidence) or NOT_RUN,
     )
 
 
 def _mirror(runs: pd.DataFrame) -> Cause:
-    past = runs[100 * runs["noise.rate"] > 100 - percent(runs, "data/positive_share")]
+    past = past_the_limit(runs)
+    areas = (
+        percent(past, "roc_auc").groupby([past["dataset"], past["noise.rate"]], sort=False).mean()
+    )
     evidence = [
-        f"On {title(dataset)} at η = {rate}, the mean ROC-AUC is "
-        f"{percent(group, 'roc_auc').mean():.1f}."
-        for (dataset, rate), group in past.groupby(["dataset", "noise.rate"], sort=False)
+        f"On {title(dataset)} at η = {rate}, the mean ROC-AUC is {area:.1f}."
+        for (dataset, rate), area in areas.items()
     ]
     return Cause(
         "Past η = 1 − π, the labels point the wrong way",
+        "Past η = 1 − π, these runs still do not rank backwards",
+        "methods learn backwards past η = 1 − π",
+        list(areas < 50),
         "The labelled set then holds a smaller share of positives than the population does. The "
-        "data are those of the mirrored problem, and a method that is not told η learns it "
+        "data are those of the mirrored problem, and a method that does not know η should learn it "
         "backwards, with ROC-AUC below one half.",
         " ".join(evidence) or NOT_RUN,
     )
@@ -76,6 +104,9 @@ def _impossible_table_4() -> Cause:
     errors = (share - hits) + hits * (100 / row["precision"] - 1)
     return Cause(
         "Table 4 cannot hold at the share of positives in Table 1",
+        "Table 4 agrees with the share of positives in Table 1",
+        "Table 4 agrees with Table 1",
+        [abs(100 - errors - row["accuracy"]) > PRINTING],
         "Precision, recall and the share of positives fix the accuracy. A balanced test set would fit.",
         f"At {share}% positives, the printed precision of {row['precision']} and recall of "
         f"{row['recall']} imply an accuracy of {100 - errors:.0f}, not the printed "
@@ -94,6 +125,9 @@ def _above_supervised(runs: pd.DataFrame) -> Cause:
         )
     return Cause(
         "Heart's printed figures exceed supervised learning",
+        "Heart's printed figures lie below our supervised runs",
+        "the paper prints more on Heart than supervised learning reaches",
+        list(printed > measured.mean()) if len(measured) else [],
         "A method that sees half of the positives and no negatives should not beat one that sees all.",
         evidence if len(measured) else evidence + "This report has no supervised run on Heart.",
     )
@@ -104,6 +138,9 @@ def _inconsistent_table_5() -> Cause:
     printed = where(published("table_5"), {"method.tau": 2.0})["accuracy"].item()
     return Cause(
         "Table 5 disagrees with Tables 2–4",
-        "Its default row is the same setting as theirs, so no run can match both.",
+        "Table 5 agrees with Tables 2–4",
+        "Table 5 agrees with Tables 2–4",
+        [abs(printed - same["accuracy"].mean()) > PRINTING],
+        "Its default row is the same setting as theirs, so the two should be equal.",
         f"It prints {printed:.1f} at τ = 2, against their mean of {same['accuracy'].mean():.1f}.",
     )

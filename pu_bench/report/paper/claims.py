@@ -1,23 +1,33 @@
 """The paper's claims. Each is one or more margins by seed, which are positive if it holds."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import pandas as pd
 
-from pu_bench.report.paper.study import BASELINES, BOUNDED, Reading
-from pu_bench.report.statistics import by_seed, where
+from pu_bench.report.paper.readings import BASELINES, BOUNDED, Reading
+from pu_bench.report.runs import where
+from pu_bench.report.statistics import by_seed
 
 LITTLE = 1.0  # points of accuracy within which a result counts as unchanged
 
 Margins = dict[str, pd.Series]  # by what each compares
 
 
+@dataclass(frozen=True)
+class Claim:
+    number: int
+    statement: str
+    margins: Callable[[Reading], Margins]
+
+
 def _lead(
     runs: pd.DataFrame, first: Sequence[str], second: Sequence[str], metric: str = "accuracy"
 ) -> pd.Series:
-    def mean(methods: Sequence[str]) -> Any:
+    """The mean of the `first` methods less that of the `second`, by seed."""
+
+    def mean(methods: Sequence[str]) -> pd.Series:
         # Method by method, so that one that was not run leaves a gap and not another mean.
         return sum(by_seed(where(runs, {"method": name}), metric) for name in methods) / len(
             methods
@@ -43,6 +53,7 @@ def _at(runs: pd.DataFrame, key: str, value: float) -> pd.Series:
 
 
 def _within(name: str, change: pd.Series) -> Margins:
+    """Two margins that are both positive if the change is within `LITTLE`."""
     return {
         f"{LITTLE:g} point less the gain at {name}": LITTLE - change,
         f"{LITTLE:g} point less the loss at {name}": LITTLE + change,
@@ -50,7 +61,6 @@ def _within(name: str, change: pd.Series) -> Margins:
 
 
 def bounded_beat_baselines(reading: Reading) -> Margins:
-    """1. Bounded losses beat uPU and nnPU at every noise rate"""
     margins: Margins = {}
     for rate, runs in reading.grid.groupby("noise.rate"):
         margins |= _each_pair(runs, "accuracy", f"at η = {rate}")
@@ -58,7 +68,6 @@ def bounded_beat_baselines(reading: Reading) -> Margins:
 
 
 def lead_widens(reading: Reading) -> Margins:
-    """2. Their lead widens as noise grows"""
     leads = pd.DataFrame(_leads_by_rate(reading.grid))
     rates = leads.columns.to_series() - leads.columns.to_series().mean()
     slope = (leads * rates).sum(axis=1, skipna=False) / ((rates**2).sum() or float("nan"))
@@ -66,29 +75,24 @@ def lead_widens(reading: Reading) -> Margins:
 
 
 def ramp_beats_truncated(reading: Reading) -> Margins:
-    """3. Ramp beats the truncated logistic loss"""
     return {"ramp − trunc_logistic": _lead(reading.grid, ["ramp"], ["trunc_logistic"])}
 
 
 def nnpu_beats_upu(reading: Reading) -> Margins:
-    """4. nnPU beats uPU"""
     return {"nnpu − upu": _lead(reading.grid, ["nnpu"], ["upu"])}
 
 
 def bounded_rank_better(reading: Reading) -> Margins:
-    """5. Bounded losses rank better"""
     runs = reading.grid
     return _each_pair(runs, "roc_auc", "in ROC-AUC") | _each_pair(runs, "pr_auc", "in PR-AUC")
 
 
 def bounded_train_smoothly(reading: Reading) -> Margins:
-    """6. They train more smoothly"""
     rises = _each_pair(reading.grid, "train/risk_rises", "in rises, negated")
     return {name: -gap for name, gap in rises.items()}
 
 
 def stable_in_tau(reading: Reading) -> Margins:
-    """7. Results are stable for τ from 1.5 to 2.5, and worse at 1 and 3"""
     at = {tau: _at(reading.tau, "method.tau", tau) for tau in (1, 1.5, 2, 2.5, 3)}
     middle = (at[1.5] + at[2] + at[2.5]) / 3
     worse = {f"loss at τ = {tau}": middle - at[tau] for tau in (1, 3)}
@@ -96,14 +100,12 @@ def stable_in_tau(reading: Reading) -> Margins:
 
 
 def insensitive_to_prior(reading: Reading) -> Margins:
-    """8. Moving the prior by ±0.05 changes little"""
     unmoved = by_seed(where(reading.grid, {"method": BOUNDED, "noise.rate": 0.2}))
     down, up = (_at(reading.offset, "prior.offset", offset) - unmoved for offset in (-0.05, 0.05))
     return _within("−0.05", down) | _within("+0.05", up)
 
 
 def gain_is_from_the_bound(reading: Reading) -> Margins:
-    """9. The gain comes from the bound, not from the rectification"""
     bound = _lead(reading.grid, BOUNDED, ["nnpu_rectified"])
     rectification = _lead(reading.grid, ["nnpu_rectified"], ["nnpu"])
     return {
@@ -113,17 +115,14 @@ def gain_is_from_the_bound(reading: Reading) -> Margins:
     }
 
 
-CLAIMS: dict[str, Callable[[Reading], Margins]] = {
-    str(claim.__doc__): claim
-    for claim in (
-        bounded_beat_baselines,
-        lead_widens,
-        ramp_beats_truncated,
-        nnpu_beats_upu,
-        bounded_rank_better,
-        bounded_train_smoothly,
-        stable_in_tau,
-        insensitive_to_prior,
-        gain_is_from_the_bound,
-    )
-}
+CLAIMS = [
+    Claim(1, "Bounded losses beat uPU and nnPU at every noise rate", bounded_beat_baselines),
+    Claim(2, "Their lead widens as noise grows", lead_widens),
+    Claim(3, "Ramp beats the truncated logistic loss", ramp_beats_truncated),
+    Claim(4, "nnPU beats uPU", nnpu_beats_upu),
+    Claim(5, "Bounded losses rank better", bounded_rank_better),
+    Claim(6, "They train more smoothly", bounded_train_smoothly),
+    Claim(7, "Results are stable for τ from 1.5 to 2.5, and worse at 1 and 3", stable_in_tau),
+    Claim(8, "Moving the prior by ±0.05 changes little", insensitive_to_prior),
+    Claim(9, "The gain comes from the bound, not from the rectification", gain_is_from_the_bound),
+]

@@ -4,27 +4,36 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pu_bench.report.paper.study import BASELINES, BOUNDED, Reading, published, title
-from pu_bench.report.statistics import one_class, paired_difference, percent, where
+from pu_bench.report.paper.readings import BASELINES, BOUNDED, Reading, published, title
+from pu_bench.report.runs import WARNINGS, Counts, percent, where
+from pu_bench.report.statistics import paired_difference
 from pu_bench.report.tables import signed
 
 CLOSE = 2  # points within which a measured accuracy counts as matching the printed one
-CELL = ["dataset", "noise.rate", "method"]
+SETTING = ["dataset", "noise.rate"]
+PRINTED_ROW = [*SETTING, "method"]
 
 
 def findings(readings: Sequence[Reading]) -> list[str]:
+    """Whether the paper reproduces, whether its methods lead, and what to distrust."""
     sentences = (_agreement(readings), _lead(readings[0]), _stakes(readings), _flags(readings[0]))
     return [sentence for sentence in sentences if sentence]
 
 
-def _accuracy(reading: Reading, by: list[str]) -> pd.Series:
-    runs = reading.four
-    return percent(runs, "accuracy").groupby([runs[key] for key in by]).mean().dropna()
+def figures_differ(reading: Reading) -> bool:
+    """Whether any measured accuracy is far from the printed one."""
+    return bool((_gaps(reading) > CLOSE).any())
+
+
+def _accuracy(reading: Reading, by: list[str], skipna: bool = True) -> pd.Series:
+    runs = reading.paper_runs
+    return percent(runs, "accuracy").groupby([runs[key] for key in by]).mean(skipna=skipna).dropna()
 
 
 def _gaps(reading: Reading) -> pd.Series:
-    printed = published("tables_2_4").set_index(CELL)["accuracy"]
-    measured = _accuracy(reading, CELL)
+    """How far each printed accuracy is from ours, where we have one."""
+    printed = published("tables_2_4").set_index(PRINTED_ROW)["accuracy"]
+    measured = _accuracy(reading, PRINTED_ROW)
     return (measured - printed.reindex(measured.index)).dropna().abs()
 
 
@@ -33,26 +42,34 @@ def _agreement(readings: Sequence[Reading]) -> str:
     if gaps.empty:
         return "No finished run has a published figure to be compared with."
     close = int((gaps <= CLOSE).sum())
-    verdict = "reproduce" if close == len(gaps) else "do not reproduce"
+    verdict = "do not reproduce" if figures_differ(readings[0]) else "reproduce"
+    unmeasured = len(published("tables_2_4")) - len(gaps)
+    subject = (
+        "Those of the paper's accuracies that we measured"
+        if unmeasured
+        else "The paper's accuracies"
+    )
     sentence = (
-        f"The paper's accuracies {verdict} with {readings[0].name}: {close} of {len(gaps)} lie "
+        f"{subject} {verdict} with {readings[0].name}: {close} of {len(gaps)} lie "
         f"within {CLOSE} points of ours, and the average gap is {gaps.mean():.1f} points."
     )
     others = [gap.mean() for gap in map(_gaps, readings[1:]) if gap.index.equals(gaps.index)]
     if others:
-        sentence += f" Under the closest other reading it is {min(others):.1f}."
+        sentence += f" Under the closest other choice of noise and prior it is {min(others):.1f}."
+    if unmeasured:
+        sentence += f" No finished run bears on the other {unmeasured}."
     return sentence
 
 
 def _lead(reading: Reading) -> str:
-    noisy = reading.four[reading.four["noise.rate"] > 0]
+    noisy = reading.paper_runs[reading.paper_runs["noise.rate"] > 0]
     # Only the data sets and rates at which all four methods ran can be compared.
     finished = where(noisy, {"status": "finished"})
-    counts = finished.groupby(CELL[:2])["method"].nunique()
-    settings = counts[counts == len(BASELINES + BOUNDED)].reset_index()[CELL[:2]]
+    counts = finished.groupby(SETTING)["method"].nunique()
+    settings = counts[counts == len(BASELINES + BOUNDED)].reset_index()[SETTING]
     noisy, printed = noisy.merge(settings), published("tables_2_4").merge(settings)
     bounded, baselines = (where(noisy, {"method": names}) for names in (BOUNDED, BASELINES))
-    lead = paired_difference(bounded, baselines, "accuracy", CELL[:2])
+    lead = paired_difference(bounded, baselines, "accuracy", SETTING)
     if not lead.n:
         return ""
     if lead.n == 1:
@@ -74,29 +91,28 @@ def _lead(reading: Reading) -> str:
 
 
 def _stakes(readings: Sequence[Reading]) -> str:
-    """Where the choice of reading matters most."""
-    means = pd.DataFrame({r.name: _accuracy(r, CELL[:2]) for r in readings}).dropna(thresh=2)
+    """Where the choice of reading matters most, of the settings whose runs all finished."""
+    means = pd.DataFrame({r.name: _accuracy(r, SETTING, skipna=False) for r in readings})
+    means = means.dropna(thresh=2)
     if means.empty:
         return ""
     dataset, rate = widest = (means.max(axis=1) - means.min(axis=1)).idxmax()
     row = means.loc[widest]
     return (
-        f"The paper leaves its noise and its prior open to reading. On {title(dataset)} at "
+        f"The paper leaves its noise and its prior open, and each choice of them is a reading. "
+        f"On {title(dataset)} at "
         f"η = {rate}, its methods average {row.min():.1f}% with {row.idxmin()}, "
         f"and {row.max():.1f}% with {row.idxmax()}."
     )
 
 
 def _flags(reading: Reading) -> str:
-    runs = reading.four
-    if runs.empty:
+    counts = Counts.of(reading.paper_runs)
+    if not counts.finished:
         return ""
-    finished = (runs["status"] == "finished").sum()
     sentence = (
-        f"Of the {finished} finished runs in the main tables, {one_class(runs).sum()} predict "
+        f"Of the {counts.finished} finished runs in the main tables, {counts.one_class} predict "
         "one class for every test row."
     )
-    for status, words in (("failed", "failed"), ("missing", "have not been run")):
-        if count := (runs["status"] == status).sum():
-            sentence += f" Another {count} {words}, and are in no mean."
-    return sentence
+    warned = [f"{count} {WARNINGS[kind]}" for kind, count in counts.warnings.items()]
+    return sentence + (f" Their warnings count {' and '.join(warned)}." if warned else "")

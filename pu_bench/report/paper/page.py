@@ -1,61 +1,92 @@
-"""Write the report's folder."""
+"""The paper's study: what its page shows, in order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from pu_bench.report.page import publish, render
-from pu_bench.report.paper import audit
+from pu_bench.report.paper import audit, correction
 from pu_bench.report.paper.causes import causes
-from pu_bench.report.paper.correction import correction
 from pu_bench.report.paper.figures import curve_runs, write_figures
-from pu_bench.report.paper.findings import findings
-from pu_bench.report.paper.study import readings
-from pu_bench.report.paper.tables import accuracy_table, numbered_tables, with_published
-from pu_bench.report.provenance import describe_runs, write_runs
+from pu_bench.report.paper.findings import figures_differ, findings
+from pu_bench.report.paper.readings import Reading, readings, title
+from pu_bench.report.paper.tables import numbered_tables, with_published
 from pu_bench.report.spreadsheets import write_csv
+from pu_bench.report.study import Block, Chapter, Folded, Html, Page, Points, TableFile
+from pu_bench.report.tables import wide_table
+
+INTRODUCTION = Html(
+    """The paper is Awasthi and Danso (2025), <i>Robust Positive-Unlabeled Learning via Bounded Loss
+Functions under Label Noise</i>. Its bounded losses are <code>ramp</code> and
+<code>trunc_logistic</code>, and its baselines <code>upu</code> and <code>nnpu</code>. η is the
+noise rate, and π the share of positives in the population. The paper leaves open which noise it
+means and where its π comes from. We call each choice of the two a <i>reading</i> of the paper."""
+)
+ABOUT_TABLES = Html(
+    """Grey columns hold what the paper printed. A <span class="flag">one-class</span> run gives
+every test row the same prediction, so its accuracy is only that class's share. It counts in the
+mean; a failed run never does."""
+)
+ABOUT_CLAIMS = Html(
+    """Each claim is one or more margins, paired by seed, that are positive if it holds. It is
+<b>supported</b> if every margin's interval lies above 0, <b>contradicted</b> if one lies below 0,
+and otherwise <b>inconclusive</b>. A claim's t intervals hold together at 95%; there is no
+correction across claims. "Stable" and "little" mean within one point of accuracy. Claims that name
+no noise rate average over all. <code>claims.csv</code> has every verdict."""
+)
+ABOUT_READINGS = Html(
+    """The paper describes its noise in two ways. Under <code>contaminate</code> (eq. 4) a share η
+of the labelled rows are truly negative. Under <code>hide</code> (§5.1) that share of the labelled
+positives lose their label. The prior is estimated (<code>bbe</code>) or taken from the true labels
+(<code>known</code>). <code>naive</code> takes every unlabelled row as negative, and
+<code>supervised</code> is given every true label."""
+)
 
 
 def runs_with_curves(runs: pd.DataFrame) -> list[str]:
-    """The runs whose risk by epoch the report draws. Each history is slow to read."""
-    return list(curve_runs(readings(runs)[0])["run_id"])
+    """The runs whose risk by epoch Figure 4 draws."""
+    return list(curve_runs(readings(runs)[0])["run_id"].unique())
 
 
-def write_report(
-    runs: pd.DataFrame, curves: Mapping[str, Sequence[float]], overrides: list[str], folder: Path
-) -> list[str]:
-    """Write the tables, figures and page, and return the page's opening sentences."""
-    folder.mkdir(parents=True, exist_ok=True)
-    main, *others = every = readings(runs)
-    tables = numbered_tables(main)
-    for name, table in tables.items():
-        table.noting(overrides).write(folder, name)
-    cells = runs.drop_duplicates("cell")
-    write_runs(cells, folder / "runs.csv")
+def present(runs: pd.DataFrame, folder: Path) -> Page:
+    """Save the figures and `claims.csv`, and return the page."""
+    opening = findings(readings(runs))
+    # Only some stored runs were checked for warnings. The findings count them, and the tables
+    # leave them out, so that equal results give equal files.
+    runs = runs.assign(warnings="")
+    every = readings(runs)
+    main = every[0]
     verdicts = audit.audit(every)
     write_csv(verdicts[audit.COLUMNS].round(6), folder / "claims.csv")
-    ours = correction(runs, main, folder)
-    for name, table in (ours.tables if ours else {}).items():
-        table.noting(overrides).write(folder, name)
-    sentences = [*findings(every), audit.finding(verdicts), *(ours.findings[:1] if ours else ())]
-    html = render(
-        "paper.html",
-        folder,
-        findings=sentences,
-        overrides=overrides,
-        ours=ours,
-        tally=audit.tally(verdicts),
-        verdicts={reading.name: audit.details(verdicts, reading) for reading in every},
-        tables=[with_published(table) for table in tables.values()],
-        figures=write_figures(main, curves, folder),
-        causes=causes(every),
-        accuracies={reading.name: accuracy_table(reading) for reading in every},
-        others={
-            reading.name: [with_published(t) for t in list(numbered_tables(reading).values())[1:]]
-            for reading in others
-        },
-        record=describe_runs(cells),
+    tables = [TableFile(name, t, with_published(t)) for name, t in numbered_tables(main).items()]
+    reasons = Points([(c.heading, f"{c.reason} {c.evidence}") for c in causes(every)])
+    why = "Why the figures differ" if figures_differ(main) else "Why the figures may differ"
+    details = [Folded(r.name, [audit.details(verdicts, r)], r is main) for r in every]
+    return Page(
+        "Bounded losses under label noise: measured beside published",
+        [*opening, audit.finding(verdicts), *correction.lead(runs, main)],
+        [
+            INTRODUCTION,
+            Chapter("Tables 1–5", [ABOUT_TABLES, *tables], "tables"),
+            Chapter("Figures 2–6", write_figures(main, folder), "figures"),
+            Chapter(why, [reasons], "causes"),
+            Chapter(
+                "The paper's claims", [ABOUT_CLAIMS, audit.tally(verdicts), *details], "claims"
+            ),
+            *correction.chapters(runs, main, folder),
+            _each_reading(every),
+        ],
     )
-    publish("paper", html, folder)
-    return sentences
+
+
+def _each_reading(every: Sequence[Reading]) -> Chapter:
+    """Every method's accuracy under each reading, and Tables 2 to 5 under the further ones."""
+    chapters = []
+    for reading in every:
+        runs = reading.grid.assign(dataset=reading.grid["dataset"].map(title))
+        content: list[Block] = [wide_table(f"Accuracy with {reading.name}.", runs)]
+        if reading is not every[0]:
+            _, *results = map(with_published, numbered_tables(reading).values())
+            content.append(Folded(f"Tables 2–5 with {reading.name}", results))
+        chapters.append(Chapter(reading.name, content))
+    return Chapter("The readings, with the references", [ABOUT_READINGS, *chapters], "readings")

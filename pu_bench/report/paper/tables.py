@@ -5,17 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from pu_bench.report.paper.study import METHODS, TABLE_NUMBERS, Reading, published, title
-from pu_bench.report.statistics import (
-    METRICS,
-    by_seed,
-    column,
-    describe,
-    note,
-    percent,
-    summarise,
-    where,
-)
+from pu_bench.report.paper.readings import METHODS, TABLE_NUMBERS, Reading, published, title
+from pu_bench.report.runs import Counts, column, percent, where
+from pu_bench.report.statistics import METRICS, by_seed, describe, summarise
 from pu_bench.report.tables import BLANK, Table, summary_table
 
 RESULT_METRICS = ("accuracy", "precision", "recall", "roc_auc")
@@ -33,6 +25,7 @@ def numbered_tables(reading: Reading) -> dict[str, Table]:
 
 
 def dataset_table(reading: Reading) -> Table:
+    """Table 1: the size and the share of positives of each data set."""
     grid = reading.grid
     sizes = {name: column(grid, f"data/{name}") for name in ("rows", "features")}
     sizes["positive_share"] = percent(grid, "data/positive_share")
@@ -47,11 +40,12 @@ def dataset_table(reading: Reading) -> Table:
         "Features (d)": numbers["features"].map("{:.0f}".format),
         "Positive class (%)": numbers["positive_share"].map("{:.1f}".format),
     }
-    return Table("Table 1. The data sets.", numbers, pd.DataFrame(shown).replace("nan", BLANK))
+    return Table("The data sets.", numbers, pd.DataFrame(shown).replace("nan", BLANK), number=1)
 
 
 def result_table(reading: Reading, dataset: str) -> Table:
-    runs = where(reading.four, {"dataset": dataset})
+    """Table 2, 3 or 4: the paper's four methods at each noise rate."""
+    runs = where(reading.paper_runs, {"dataset": dataset})
     printed = where(published("tables_2_4"), {"dataset": dataset})
     summary = summarise(runs, list(HEADINGS), RESULT_METRICS)
     if summary.empty:
@@ -60,16 +54,19 @@ def result_table(reading: Reading, dataset: str) -> Table:
         )
     summary["place"] = summary["method"].map(METHODS.index)
     summary = summary.sort_values(["noise.rate", "place"]).drop(columns="place")
-    number = f"Table {TABLE_NUMBERS[dataset]}. " if dataset in TABLE_NUMBERS else ""
-    return summary_table(
-        f"{number}{title(dataset)}, with {reading.name}. {SPREAD}",
+    table = summary_table(
+        f"{title(dataset)}, with {reading.name}. {SPREAD}",
         _beside(summary, printed, list(HEADINGS), RESULT_METRICS),
         HEADINGS,
         RESULT_METRICS,
     )
+    number = TABLE_NUMBERS.get(dataset)
+    not_run = f"{f'Table {number}. ' if number else ''}{title(dataset)}: not run."
+    return replace(table, number=number, instead="" if len(runs) else not_run)
 
 
 def tau_table(reading: Reading) -> Table:
+    """Table 5: the truncated logistic loss at each cap τ."""
     printed = published("table_5")
     rows = []
     for tau in printed["method.tau"]:
@@ -79,28 +76,17 @@ def tau_table(reading: Reading) -> Table:
             # A seed that lacks a data set would be a mean over other data, so it is left out.
             means = by_seed(runs, metric)
             row |= describe(means, metric)
-        rows.append(row | {"n": means.count(), "note": note(runs) if len(runs) else "not run"})
+        note = Counts.of(runs).note if len(runs) else "not run"
+        rows.append(row | {"n": means.count(), "note": note})
     datasets = ", ".join(map(title, reading.datasets))
-    return summary_table(
-        f"Table 5. trunc_logistic by τ at η = 0.2, averaged over {datasets}, "
-        f"with {reading.name}. {SPREAD}",
+    table = summary_table(
+        f"trunc_logistic by τ at η = 0.2, averaged over {datasets}, with {reading.name}. {SPREAD}",
         _beside(pd.DataFrame(rows), printed, ["method.tau"], TAU_METRICS),
         {"method.tau": "τ"},
         TAU_METRICS,
     )
-
-
-def accuracy_table(reading: Reading) -> Table:
-    """Every method's accuracy, the references and the ablation included, by noise rate."""
-    summary = summarise(reading.grid, ["dataset", "method", "noise.rate"], ["accuracy"])
-    long = summary_table("", summary, {}, ["accuracy"]).shown
-    remarks = ("n = " + long["n"] + ", " + long["Note"]).str.removesuffix(", ")
-    summary["text"] = long["Accuracy"] + "\n" + remarks
-    wide = summary.pivot_table("text", ["dataset", "method"], "noise.rate", "first", sort=False)
-    shown = wide.sort_index(axis=1).rename(columns="η = {}".format).reset_index()
-    shown = shown.assign(dataset=shown["dataset"].map(title))
-    shown = shown.rename(columns={"dataset": "Dataset", "method": "Method"})
-    return Table(f"Accuracy with {reading.name}. {SPREAD}", summary, shown)
+    not_run = "Table 5. trunc_logistic by τ: not run."
+    return replace(table, number=5, instead="" if len(reading.tau) else not_run)
 
 
 def with_published(table: Table) -> Table:

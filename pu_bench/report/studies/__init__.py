@@ -1,5 +1,67 @@
-"""The report's part for each experiment other than the paper's."""
+"""The report of each shipped experiment. The paper's is large enough to be `report.paper`."""
 
-from pu_bench.report.studies.registry import STUDIES, write_study
+from pathlib import Path
+
+import pandas as pd
+
+from pu_bench.report.conclusions import left_out
+from pu_bench.report.page import publish, render
+from pu_bench.report.paper import page as paper
+from pu_bench.report.provenance import describe_runs, write_runs
+from pu_bench.report.runs import count_once
+from pu_bench.report.studies import kiryo2017, leaderboard, priors, robustness, survey
+from pu_bench.report.study import Study, table_files
 
 __all__ = ["STUDIES", "write_study"]
+
+STUDIES = {
+    "paper": Study(paper.present, ("noise", "prior", "method"), paper.runs_with_curves, "runs.csv"),
+    "kiryo2017": Study(kiryo2017.present),
+    "leaderboard": Study(leaderboard.present),
+    "priors": Study(priors.present, ("prior",)),
+    "robustness": Study(robustness.present, ("noise", "method")),
+    "survey": Study(survey.present),
+}
+
+
+def write_study(name: str, runs: pd.DataFrame, overrides: list[str], folder: Path) -> list[str]:
+    """Write a study's tables and figures, and replace its part of `index.html`.
+
+    Parameters
+    ----------
+    name : str
+        A key of `STUDIES`.
+    runs : DataFrame
+        A row for each cell of the experiment, as `pu_bench.report.runs` describes.
+    overrides : list of str
+        How the experiment departs from the shipped one. The page and each caption name them.
+    folder : Path
+        Where the files go. It is made if need be.
+
+    Returns
+    -------
+    list of str
+        The study's findings, then which runs they leave out.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> cell = {"cell": "a", "part": "grid", "status": "missing", "sees_true_labels": False}
+    >>> cell |= {"dataset": "heart", "noise": "hide", "noise.rate": 0, "method": "nnpu", "seed": 0}
+    >>> cell |= dict.fromkeys(["modules", "commit", "device", "versions"], "")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_study("leaderboard", pd.DataFrame([cell]), [], Path(folder))
+    ['No run has finished, so no method has a rank.', 'Of 1 run, 1 never ran; those are in no mean.']
+    """
+    study = STUDIES[name]
+    folder.mkdir(parents=True, exist_ok=True)
+    page = study.present(count_once(runs, ["part", *study.axes]), folder)
+    for saved in table_files(page.content):
+        saved.table.noting(overrides).write(folder, saved.name)
+    cells, runs_file = count_once(runs, []), study.runs_file.format(name=name)
+    write_runs(cells, folder / runs_file)
+    findings = [*page.findings, *left_out(cells)]
+    context = {"name": name, "page": page, "findings": findings, "overrides": overrides}
+    html = render("study.html", folder, record=describe_runs(cells), runs_file=runs_file, **context)
+    publish(name, html, folder)
+    return findings

@@ -5,16 +5,24 @@ from pathlib import Path
 import pandas as pd
 
 from pu_bench.report import figures
-from pu_bench.report.statistics import column, percent, where
-from pu_bench.report.study import Section
+from pu_bench.report.runs import column, percent, where
+from pu_bench.report.study import FigureFile, Page, TableFile
 from pu_bench.report.tables import Table, spread
 
 NAMES = {"unbiased": "upu", "kiryo": "nnpu"}
+ABOUT = (
+    "Kiryo et al. (2017) learn even against odd digits from 100 labelled rows, with the sigmoid "
+    "loss. Garg et al. (2021) learn 1 against 7 from 3,000 labelled and 3,000 unlabelled rows. As "
+    "shipped, our experiment centres the pixels, draws the test rows from all 70,000, and gives uPU "
+    "and both nnPUs the true prior. For the second result it has 6,000 unlabelled rows, and a far "
+    "smaller network."
+)
 
 
-def kiryo2017(runs: pd.DataFrame, folder: Path) -> Section:
+def present(runs: pd.DataFrame, folder: Path) -> Page:
+    """Save the figure, and return the page."""
     kiryo, garg = where(runs, {"part": "kiryo"}), where(runs, {"part": "garg2021"})
-    rows, findings, drawn = [], [], {}
+    rows, findings, drawn = [], [], []
     if len(kiryo):
         kiryo = kiryo.assign(
             x=kiryo["trainer.epochs"],
@@ -26,15 +34,10 @@ def kiryo2017(runs: pd.DataFrame, folder: Path) -> Section:
             kiryo.assign(dataset="Training risk × 100", y=100 * kiryo["risk"]),
             kiryo.assign(dataset="Test error (%)", y=kiryo["error"]),
         ]
-        figures.save(figures.line_panels(pd.concat(curves), "Epoch", ""), folder, "kiryo2017")
-        drawn["kiryo2017"] = "Means over seeds, in bands of one standard deviation."
-        for name, group in kiryo.groupby("series", sort=False):
-            means = group.groupby("x")[["error", "risk"]].mean()
-            findings.append(
-                f"{name}'s test error is {means['error'].min():.1f}% at its lowest and "
-                f"{means['error'].iloc[-1]:.1f}% at the end, when its training risk is "
-                f"{means['risk'].iloc[-1]:.3f}."
-            )
+        figure = figures.line_panels(pd.concat(curves), "Epoch", "")
+        figures.save(figure, folder, "kiryo2017", kiryo)
+        drawn.append(FigureFile("kiryo2017", figures.BANDS))
+        findings = [_course(name, group) for name, group in kiryo.groupby("series", sort=False)]
         # Read by eye from the plot of one run in Kiryo et al.'s repository.
         plotted = [
             ("upu", 12, "21"),
@@ -52,15 +55,23 @@ def kiryo2017(runs: pd.DataFrame, folder: Path) -> Section:
     tedn = where(garg, {"method": "tedn"})
     error = (percent(tedn, "prior/used") - percent(tedn, "prior/true")).abs()
     rows.append(("Garg et al.: tedn's error in the prior", error, "0.3"))
-    return Section(
+    return Page(
         "Two published results on MNIST",
-        findings,
-        "Kiryo et al. (2017) learn even against odd digits from 100 labelled rows, with the sigmoid "
-        "loss. We centre the pixels and draw the test rows from all 70,000. Garg et al. (2021) learn "
-        "1 against 7 from 3,000 labelled and 3,000 unlabelled rows. We have 6,000 unlabelled rows, "
-        "and a far smaller network. Both nnPUs and uPU are given the true prior.",
-        drawn,
-        {"kiryo2017": _table(rows)},
+        findings or ["These runs do not include Kiryo et al.'s experiment."],
+        [ABOUT, *drawn, TableFile("kiryo2017", _table(rows))],
+    )
+
+
+def _course(name: str, runs: pd.DataFrame) -> str:
+    """How the error moves with training, over the seeds that finished at every length."""
+    whole = (runs["status"] == "finished").groupby(runs["seed"]).transform("all")
+    means = runs[whole].groupby("x")[["error", "risk"]].mean()
+    if means.empty:
+        return f"No seed of {name} has finished at every number of epochs."
+    return (
+        f"{name}'s test error is {means['error'].min():.1f}% at its lowest and "
+        f"{means['error'].iloc[-1]:.1f}% after {means.index[-1]} epochs, when its training risk is "
+        f"{means['risk'].iloc[-1]:.3f}."
     )
 
 

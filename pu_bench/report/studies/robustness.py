@@ -5,8 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from pu_bench.report import figures
-from pu_bench.report.statistics import Estimate, by_seed, percent, where
-from pu_bench.report.study import Section
+from pu_bench.report.conclusions import counted
+from pu_bench.report.runs import percent, where
+from pu_bench.report.statistics import Estimate, by_seed
+from pu_bench.report.study import FigureFile, Page, TableFile
 from pu_bench.report.tables import Table, wide_table, with_interval
 
 # The setting that each extra grid varies.
@@ -20,7 +22,8 @@ VARIED = {
 PAIRED = "In points of test accuracy, paired by seed: the mean and its 95% t interval."
 
 
-def robustness(runs: pd.DataFrame, folder: Path) -> Section:
+def present(runs: pd.DataFrame, folder: Path) -> Page:
+    """Save the figure, and return the page."""
     grid = where(runs, {"part": "grid"})
     points = grid.assign(
         dataset=grid["dataset"] + ", " + grid["noise"],
@@ -29,7 +32,7 @@ def robustness(runs: pd.DataFrame, folder: Path) -> Section:
         series=grid["method"],
     )
     figure = figures.line_panels(points, figures.NOISE, "Accuracy (%)", figures.draw_bars)
-    figures.save(figure, folder, "robustness")
+    figures.save(figure, folder, "robustness", points)
     harm, variations = _harm(where(grid, {"method": "noise_aware"})), _variations(runs, grid)
     rows = {"dataset": "Dataset", "noise": "Noise", "method": "Method"}
     tables = {
@@ -37,24 +40,27 @@ def robustness(runs: pd.DataFrame, folder: Path) -> Section:
         "robustness_variations": _table(
             "Each variation less plain nnpu, over all data.", variations
         ),
-        "robustness": wide_table("Test accuracy.", grid, rows, "accuracy"),
+        "robustness": wide_table("Test accuracy.", grid, rows),
     }
-    return Section(
+    return Page(
         "Noise that depends on the features, and the paper's open ends",
         [
-            _clear_cases("Non-uniform noise hurts noise_aware", harm, harm["high"] < 0),
-            _clear_cases("A variation helps nnpu", variations, variations["low"] > 0),
-            _clear_cases("A variation hurts nnpu", variations, variations["high"] < 0),
+            _clear_cases("non-uniform noise hurts noise_aware", harm, harm["high"] < 0),
+            _clear_cases("a variation helps nnpu", variations, variations["low"] > 0),
+            _clear_cases("a variation hurts nnpu", variations, variations["high"] < 0),
         ],
-        "noise_aware assumes that every negative is as likely as any other to be mislabelled. Under "
-        "instance noise those near the boundary are, and under subgroup noise those of one "
-        "neighbourhood. Such negatives are labelled as often as positives, and look like them.",
-        {"robustness": "Test accuracy: means over seeds, with one standard deviation."},
-        {name: table for name, table in tables.items() if len(table.numbers)},
+        [
+            "noise_aware assumes that every negative is as likely as any other to be mislabelled. "
+            "Under instance noise those near the boundary are, and under subgroup noise those of one "
+            "neighbourhood. Such negatives are labelled as often as positives, and look like them.",
+            FigureFile("robustness", f"Test accuracy: {figures.BARS}"),
+            *(TableFile(name, table) for name, table in tables.items() if len(table.numbers)),
+        ],
     )
 
 
 def _harm(runs: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy under each other noise, less that under uniform noise."""
     gaps = {}
     for (dataset, rate), group in runs.groupby(["dataset", "noise.rate"], sort=False):
         uniform = by_seed(where(group, {"noise": "contaminate"}))
@@ -64,6 +70,7 @@ def _harm(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _variations(runs: pd.DataFrame, grid: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy with each variation, less that of plain nnpu."""
     gaps = {}
     for part, varied in where(runs, {"part": list(VARIED)}).groupby("part", sort=False):
         for (value, noise), group in varied.groupby([VARIED[part], "noise"], sort=False):
@@ -83,11 +90,18 @@ def _table(caption: str, gaps: pd.DataFrame) -> Table:
     return Table(f"{caption} {PAIRED}", gaps.drop(columns="text"), shown)
 
 
-def _clear_cases(opening: str, gaps: pd.DataFrame, clear: pd.Series) -> str:
-    sentence = f"{opening} beyond seed noise in {clear.sum()} of {len(gaps)} settings"
-    if not clear.any():
-        return f"{sentence}."
-    most = gaps.loc[gaps["mean"][clear].abs().idxmax()]
-    return (
-        f"{sentence}, most for {most['setting']} with noise={most['noise']}: {most['text']} points."
-    )
+def _clear_cases(effect: str, gaps: pd.DataFrame, clear: pd.Series) -> str:
+    """In how many settings the effect is `clear`, of those with the two seeds that a test needs."""
+    tested = (gaps["seeds"] > 1).sum()
+    if not tested:
+        return f"No setting has the two complete seeds needed to test whether {effect}."
+    if clear.any():
+        most = gaps.loc[gaps["mean"][clear].abs().idxmax()]
+        sentence = (
+            f"In {clear.sum()} of {counted(tested, 'setting')}, {effect} beyond seed noise, most for "
+            f"{most['setting']} with noise={most['noise']}: {most['text']} points."
+        )
+    else:
+        sentence = f"Of {counted(tested, 'setting')}, none shows that {effect} beyond seed noise."
+    untested = len(gaps) - tested
+    return sentence + (f" Too few seeds finished to test {untested} more." if untested else "")

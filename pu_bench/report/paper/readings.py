@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pu_bench.report.statistics import where
+from pu_bench.report.runs import where
 
 BASELINES = ["upu", "nnpu"]
 BOUNDED = ["ramp", "trunc_logistic"]
@@ -29,13 +29,16 @@ def title(dataset: str) -> str:
 
 @dataclass(frozen=True)
 class Reading:
-    """The runs under one choice of what the paper leaves open: the noise and the prior."""
+    """The runs under one *reading* of the paper: one choice of the noise and of the prior.
+
+    The paper describes its noise in two ways, and does not say how its prior is estimated.
+    """
 
     noise: str
     prior: str
-    grid: pd.DataFrame
-    tau: pd.DataFrame
-    offset: pd.DataFrame
+    grid: pd.DataFrame  # every data set, noise rate, method and seed
+    tau: pd.DataFrame  # Table 5's sweep of τ
+    offset: pd.DataFrame  # the bounded losses with the prior moved
 
     @property
     def name(self) -> str:
@@ -46,11 +49,12 @@ class Reading:
         return list(self.grid["dataset"].unique())
 
     def on(self, dataset: str) -> "Reading":
+        """The same reading, on one data set."""
         parts = (where(part, {"dataset": dataset}) for part in (self.grid, self.tau, self.offset))
         return Reading(self.noise, self.prior, *parts)
 
     @property
-    def four(self) -> pd.DataFrame:
+    def paper_runs(self) -> pd.DataFrame:
         """The runs of the paper's four methods."""
         return where(self.grid, {"method": METHODS})
 

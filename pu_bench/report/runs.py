@@ -1,0 +1,100 @@
+"""The table of runs that every report reads, and what can be counted in it.
+
+It has a row for each *cell*: one combination of data set, noise, method, prior and seed that an
+experiment asks for. A *run* is the recorded result of training a cell. The columns are:
+
+=================  ==========================================================================
+a config key       its value in this cell, as in `dataset`, `noise.rate` or `method.tau`
+cell               the hash of the settings that affect the result
+part               "grid", or the name of one of the experiment's further grids
+status             "finished"; "failed"; "missing", which is never run; or "outdated", which
+                   is run on an older content of its data file
+sees_true_labels   whether true labels reached the method, or a prior or noise rate from them
+warnings           a comma-joined subset of the keys of `WARNINGS`; empty or absent if none
+risk_by_epoch      the training risk's history, for the runs whose curves a study draws
+a metric           under its MLflow name, as in `test/accuracy`; only a finished run has any
+=================  ==========================================================================
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# The words for each, after a count.
+UNFINISHED = {"failed": "failed", "missing": "not run", "outdated": "outdated"}
+WARNINGS = {"ranks_backwards": "ranking backwards", "too_few_positives": "with too few positives"}
+
+
+def count_once(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """Drop the repeats of a cell, as `seed=0,0,1` makes, which would pass for further evidence.
+
+    A cell keeps one row for each value of `keys`, since a method that ignores the prior has a
+    place under every prior.
+    """
+    return runs.drop_duplicates(["cell", *keys], ignore_index=True)
+
+
+def where(runs: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.DataFrame:
+    """The rows whose columns have the given value, or one of the values in a list."""
+    for name, value in conditions.items():
+        runs = runs[runs[name].isin(value if isinstance(value, list) else [value])]
+    return runs
+
+
+def column(runs: pd.DataFrame, name: str) -> pd.Series:
+    """A metric's column, which is absent from the table when no run has it."""
+    return runs[name] if name in runs else pd.Series(np.nan, runs.index)
+
+
+def percent(runs: pd.DataFrame, metric: str) -> pd.Series:
+    """A test metric by its short name, or any metric by its MLflow name, in percent."""
+    return 100 * column(runs, metric if "/" in metric else f"test/{metric}")
+
+
+def attempted(runs: pd.DataFrame) -> pd.Series:
+    """Which rows say something of their method. A failure does; a missing or outdated run does not."""
+    return runs["status"].isin(["finished", "failed"])
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What a reader must know before trusting the mean of some runs."""
+
+    finished: int
+    unfinished: dict[str, int]  # by status, for those that occur
+    one_class: int  # runs that give every test row the same class
+    warnings: dict[str, int]  # by kind, for those that occur
+    sees_true_labels: bool
+
+    @classmethod
+    def of(cls, runs: pd.DataFrame) -> "Counts":
+        statuses = runs["status"].tolist()
+        warned = [
+            kind
+            for status, kinds in zip(statuses, column(runs, "warnings"), strict=True)
+            if status == "finished" and isinstance(kinds, str)
+            for kind in kinds.split(",")
+        ]
+        return cls(
+            statuses.count("finished"),
+            {status: statuses.count(status) for status in UNFINISHED if status in statuses},
+            int(column(runs, "test/predicted_positive").isin([0, 1]).sum()),
+            {kind: warned.count(kind) for kind in WARNINGS if kind in warned},
+            bool(runs["sees_true_labels"].any()),
+        )
+
+    @property
+    def problems(self) -> list[str]:
+        """As in "2 one-class" and "1 failed"."""
+        counts = {"one-class": self.one_class}
+        counts |= {WARNINGS[kind]: count for kind, count in self.warnings.items()}
+        counts |= {UNFINISHED[status]: count for status, count in self.unfinished.items()}
+        return [f"{count} {words}" for words, count in counts.items() if count]
+
+    @property
+    def note(self) -> str:
+        """The text of a table's Note column."""
+        return ", ".join(self.problems + ["sees true labels"] * self.sees_true_labels)
