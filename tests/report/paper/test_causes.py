@@ -1,0 +1,44 @@
+import pytest
+
+from pu_bench.report.paper.causes import causes
+from pu_bench.report.paper.readings import readings
+
+
+def test_the_causes_work_out_the_papers_own_arithmetic(paper_runs):
+    *_, table_4, heart, table_5 = causes(readings(paper_runs))
+    assert "imply an accuracy of 95, not the printed 74" in table_4.evidence
+    assert "no supervised run" in heart.evidence
+    assert "88.0 at τ = 2, against their mean of 81.7" in table_5.evidence
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "heading"),
+    [
+        (0.8, "Heart's printed figures exceed supervised learning"),
+        (0.9, "The evidence is mixed on whether the paper prints more on Heart"),
+        (1.0, "Heart's printed figures lie below our supervised runs"),
+        ("failed", "These runs do not test whether the paper prints more on Heart"),
+    ],
+)
+def test_the_heading_on_heart_follows_the_supervised_runs(runs_of, accuracy, heading):
+    assert causes(readings(runs_of({"supervised": [accuracy]})))[3].heading.startswith(heading)
+
+
+def test_the_headings_on_noise_follow_the_runs(paper_runs):
+    def headings(runs):
+        return [cause.heading for cause in causes(readings(runs))[:2]]
+
+    assert headings(paper_runs) == [
+        "Contamination does not inflate the estimated prior here",
+        "Past η = 1 − π, these runs still do not rank backwards",
+    ]
+    paper_runs["prior/used"] += paper_runs["noise.rate"] / 2
+    paper_runs["test/roc_auc"] = 0.2
+    assert headings(paper_runs) == [
+        "Contamination inflates the estimated prior",
+        "Past η = 1 − π, the labels point the wrong way",
+    ]
+    clean = paper_runs[paper_runs["noise.rate"] == 0]
+    assert [heading.startswith("These runs do not test") for heading in headings(clean)] == [
+        True
+    ] * 2

@@ -1,0 +1,36 @@
+import pandas as pd
+import pytest
+
+from pu_bench.errors import InputError
+from pu_bench.report.sweep import choose_baseline, write_sweep
+
+KEY = "method.max_features"
+
+
+def test_1_and_1_point_0_stay_apart(runs_of, tmp_path):
+    runs = runs_of({"1": [0.7, 0.7], "1.0": [0.8, 0.8]}, KEY)
+    assert choose_baseline(runs, [KEY], 1) == (KEY, "1")
+    summary = write_sweep(runs, [KEY], choose_baseline(runs, [KEY], 1.0), tmp_path)
+    assert summary.shown[KEY].tolist() == ["1", "1.0"]
+    assert pd.read_csv(tmp_path / "summary.csv", dtype=str)[KEY].tolist() == ["1", "1.0"]
+    gap = pd.read_csv(tmp_path / "differences.csv", dtype=str).iloc[0]
+    assert (gap[KEY], gap["baseline"], gap["accuracy_mean"]) == ("1", "1.0", "-10.0")
+
+
+def test_a_baseline_may_be_an_equal_number_but_must_be_swept(runs_of):
+    runs = runs_of({1.0: [0.7], 2.0: [0.8]}, KEY)
+    assert choose_baseline(runs, [KEY], 2) == (KEY, 2.0)
+    with pytest.raises(InputError, match="baseline=3 should be one of"):
+        choose_baseline(runs, [KEY], 3)
+
+
+def test_small_settings_are_not_rounded_together(runs_of, tmp_path):
+    write_sweep(runs_of({1e-5: [0.7], 2e-5: [0.8]}, "trainer.lr"), ["trainer.lr"], None, tmp_path)
+    assert pd.read_csv(tmp_path / "summary.csv")["trainer.lr"].tolist() == [1e-5, 2e-5]
+
+
+def test_the_summary_counts_warnings_and_a_repeated_cell_once(runs_of, tmp_path):
+    runs = runs_of({"a": [0.7, 0.8, 0.9]})
+    runs["warnings"] = ["ranks_backwards,too_few_positives", "ranks_backwards", None]
+    row = write_sweep(pd.concat([runs, runs[:1]]), [], None, tmp_path).numbers.iloc[0]
+    assert (row["n"], row["note"]) == (3, "2 ranking backwards, 1 with too few positives")
