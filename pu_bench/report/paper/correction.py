@@ -9,7 +9,7 @@ from pu_bench.report.conclusions import learnt_backwards
 from pu_bench.report.paper.readings import METHODS, Reading, title
 from pu_bench.report.runs import column, percent, where
 from pu_bench.report.statistics import paired_difference
-from pu_bench.report.study import Chapter, FigureFile, TableFile
+from pu_bench.report.study import Block, Chapter, FigureFile, TableFile
 from pu_bench.report.tables import wide_table, with_interval
 
 ABOUT = (
@@ -30,7 +30,7 @@ def chapters(runs: pd.DataFrame, reading: Reading, folder: Path) -> list[Chapter
     _draw(both, folder)
     by_dataset = both.sort_values("dataset", key=lambda names: names.factorize()[0], kind="stable")
     sentences = [_reliance(estimating), learnt_backwards(estimating, "noise_aware")]
-    content = [
+    content: list[Block] = [
         *lead(runs, reading),
         *filter(None, sentences),
         ABOUT,
