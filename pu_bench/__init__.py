@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pu_bench.api.tables import fit_table
+    from pu_bench.correction.estimate import estimate_noise
     from pu_bench.data.datasets import Dataset
     from pu_bench.methods.registry import list_methods, make_estimator
-    from pu_bench.priors.noise.estimate import estimate_noise
     from pu_bench.priors.registry import estimate_prior
     from pu_bench.scoring import make_scorer
 
@@ -14,6 +15,7 @@ __all__ = [
     "Dataset",
     "estimate_noise",
     "estimate_prior",
+    "fit_table",
     "list_methods",
     "make_estimator",
     "make_scorer",
@@ -22,8 +24,9 @@ __all__ = [
 # Imported on first use, because scikit-learn and torch take seconds to load.
 _HOMES = {
     "Dataset": "pu_bench.data.datasets",
-    "estimate_noise": "pu_bench.priors.noise.estimate",
+    "estimate_noise": "pu_bench.correction.estimate",
     "estimate_prior": "pu_bench.priors.registry",
+    "fit_table": "pu_bench.api.tables",
     "list_methods": "pu_bench.methods.registry",
     "make_estimator": "pu_bench.methods.registry",
     "make_scorer": "pu_bench.scoring",

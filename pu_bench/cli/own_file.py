@@ -6,7 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pu_bench.data.tables.options import ReadOptions
+from pu_bench.data.tables.options import ReadOptions, spelled
 
 KINDS = ("number", "date", "category", "text")
 KINDS_HELP = f"read a column as one of {', '.join(KINDS)}"
@@ -35,9 +35,10 @@ def fit(arguments: list[str]) -> None:
     add("--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, or outputs/mlflow.db")
     values = _parse(parser, arguments)
 
-    from pu_bench.tabular import commands
+    from pu_bench.api.table_files import fit_file
 
-    commands.fit(**values)
+    with spelled(_as_flag):
+        fit_file(**values)
 
 
 def predict(arguments: list[str]) -> None:
@@ -48,9 +49,17 @@ def predict(arguments: list[str]) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="CSV", help="the file to write")
     values = _parse(parser, arguments)
 
-    from pu_bench.tabular import commands
+    from pu_bench.api.table_files import predict_file
 
-    commands.predict(**values)
+    with spelled(_as_flag):
+        predict_file(**values)
+
+
+def _as_flag(name: str, value: object) -> str:
+    flag = f"--{name.replace('_', '-')}"
+    if value is None or value is True:
+        return flag
+    return f"{flag} {value!r}" if value in (".", ",") else f"{flag} {value}"
 
 
 def _parse(parser: argparse.ArgumentParser, arguments: list[str]) -> dict[str, Any]:

@@ -1,21 +1,21 @@
 """Which columns matter. `sources` gives each feature's column, by position."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
+from pu_bench.arrays import Matrix
 from pu_bench.metrics import ranking_metrics
+from pu_bench.scoring import ranking_scores
 from pu_bench.tabular.validation import Trial
 
 GIVES_AWAY = 0.95  # the average precision with which one column alone finds the marks
 MOST_SHUFFLED, MOST_ROWS = 25, 10_000
 
 
-def alone(X: Any, s: np.ndarray, folds: np.ndarray, sources: np.ndarray) -> np.ndarray:
+def alone(X: Matrix, s: np.ndarray, folds: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """Each column's held-out average precision for the marks, by a small tree on it alone."""
-    X, train, found = X.tocsc() if sparse.issparse(X) else X, folds < 3, []
+    X, train, found = sparse.csc_array(X) if sparse.issparse(X) else X, folds < 3, []
     for column in range(sources.max() + 1):
         block = X[:, np.flatnonzero(sources == column)]
         tree = DecisionTreeClassifier(max_leaf_nodes=8, random_state=0).fit(block[train], s[train])
@@ -24,7 +24,7 @@ def alone(X: Any, s: np.ndarray, folds: np.ndarray, sources: np.ndarray) -> np.n
 
 
 def giveaways(
-    X: Any, s: np.ndarray, folds: np.ndarray, sources: np.ndarray, strengths: np.ndarray
+    X: Matrix, s: np.ndarray, folds: np.ndarray, sources: np.ndarray, strengths: np.ndarray
 ) -> np.ndarray:
     """The columns that find the marks alone, and do so again on other rows."""
     bar = max(GIVES_AWAY, (1 + s.mean()) / 2)
@@ -36,7 +36,7 @@ def giveaways(
 
 def when_shuffled(
     trial: Trial,
-    X: Any,
+    X: Matrix,
     s: np.ndarray,
     folds: np.ndarray,
     sources: np.ndarray,
@@ -52,7 +52,7 @@ def when_shuffled(
             masks = (sparse.diags_array((sources == c).astype(np.float32)) for c in columns)
             variants = [x, *(x + change @ mask for mask in masks)]
             stacked = sparse.vstack(variants, "csr") if sparse.issparse(x) else np.vstack(variants)
-            scores = model.decision_function(stacked).reshape(len(variants), -1)
+            scores = ranking_scores(model, stacked).reshape(len(variants), -1)
             aucs = np.array([ranking_metrics(marks, row)["roc_auc"] for row in scores])
             drops.append(aucs[0] - aucs[1:])
             seen += len(marks)

@@ -13,23 +13,24 @@ import pandas as pd
 import skops.io
 
 from pu_bench.components import locate
-from pu_bench.data.tables.columns import conventions, typed
+from pu_bench.correction.calibration import Calibration
+from pu_bench.data.tables.columns import typed
 from pu_bench.data.tables.encoding import Encoder
-from pu_bench.data.tables.files import plain
+from pu_bench.data.tables.frames import RawTable, listed
 from pu_bench.data.tables.options import ReadOptions
-from pu_bench.data.tables.reading import UserTable, listed
 from pu_bench.errors import InputError
-from pu_bench.tabular.calibration import Calibration
+from pu_bench.scoring import ranking_scores
 
 FORMAT = 1
 MANIFEST, CONTENT = "model.json", "model.skops"
 # Saved files name classes by module, so one that moves needs its old name kept.
 OUR_MODULES = (
+    "pu_bench.correction.",
     "pu_bench.data.tables.",
     "pu_bench.methods.",
     "pu_bench.priors.noise.",
     "pu_bench.tabular.",
-    "pu_bench.training.networks.",
+    "pu_bench.training.",
 )
 OTHER_TYPES = {
     "numpy.dtype",
@@ -40,28 +41,47 @@ OTHER_TYPES = {
 
 @dataclass(frozen=True)
 class Model:
+    """All that is needed to score new rows. Its fields are those of the saved format."""
+
     method: str
     kinds: dict[str, str]  # of the columns that it reads
-    options: ReadOptions  # how the fitted file wrote its numbers and dates
+    options: ReadOptions  # how the fitted table wrote its numbers and dates
     encoder: Encoder
     estimator: Any
     calibration: Calibration
     has_signal: bool
 
-    def read(self, table: UserTable, options: ReadOptions) -> pd.DataFrame:
-        present = {plain(name): name for name in table.cells}
-        if missing := [name for name in self.kinds if plain(name) not in present]:
-            raise InputError(f"{table.path} lacks the model's columns {listed(missing)}")
-        cells = table.cells[[present[plain(name)] for name in self.kinds]]
-        cells = cells.set_axis(list(self.kinds), axis=1)
-        return typed(cells, self.kinds, conventions(cells, self.kinds, options, self.options))
+    def read(self, table: RawTable, options: ReadOptions) -> pd.DataFrame:
+        """The model's columns of a new table, typed as the fitted ones were."""
+        return typed(table, self.kinds, options, self.options)[0]
 
     def probabilities(self, values: pd.DataFrame) -> np.ndarray:
-        scores = self.estimator.decision_function(self.encoder.transform(values))
+        scores = ranking_scores(self.estimator, self.encoder.transform(values))
         return self.calibration.probabilities(scores)
 
+    def columns_for(self, probabilities: np.ndarray) -> dict[str, np.ndarray]:
+        """What is added to the user's rows. With no signal, no row is called positive."""
+        called = (probabilities > 0.5) & self.has_signal
+        return {"pu_probability": probabilities, "pu_prediction": called.astype(int)}
+
+    def doubts(self, values: pd.DataFrame) -> list[str]:
+        """Reasons to distrust the scores of these new rows."""
+        strange = self.encoder.unfamiliar(values) if len(values) >= 10 else []
+        doubts = [f"most values of {listed(strange)} are unlike those fitted"] if strange else []
+        if not self.has_signal:
+            doubts.append("this model found no signal, so its scores mean nothing")
+        return doubts
+
     def save(self, folder: Path) -> None:
-        content = skops.io.dumps(self, compression=zipfile.ZIP_DEFLATED)
+        """Write the two files, unless `load_model` would refuse them."""
+        try:
+            content = skops.io.dumps(self, compression=zipfile.ZIP_DEFLATED)
+            _trusted_types(content)
+        except Exception as error:  # skops passes on whatever a user's object raises
+            raise InputError(
+                f"cannot save {self.method}: {error}. A saved model runs no code of its own, so "
+                "use scikit-learn's or pu-bench's estimators, or pickle the result yourself"
+            ) from error
         manifest = {
             "format": FORMAT,
             "method": self.method,
@@ -87,10 +107,7 @@ def load_model(folder: Path) -> Model:
             )
         if manifest["sha256"] != hashlib.sha256(content).hexdigest():
             raise InputError(f"{CONTENT} is damaged")
-        types = skops.io.get_untrusted_types(data=content)
-        if foreign := [name for name in types if not _is_trusted(name)]:
-            raise InputError(f"it holds {listed(foreign)}, which no model of ours does")
-        model = skops.io.loads(content, trusted=types)
+        model = skops.io.loads(content, trusted=_trusted_types(content))
         if not isinstance(model, Model):
             raise InputError("it is not one of pu-bench's")
     except Exception as error:
@@ -99,8 +116,16 @@ def load_model(folder: Path) -> Model:
     return model
 
 
+def _trusted_types(content: bytes) -> list[str]:
+    """The types in a skops file beyond those that skops trusts itself. Each must be known to us."""
+    types: list[str] = skops.io.get_untrusted_types(data=content)
+    if foreign := [name for name in types if not _is_trusted(name)]:
+        raise InputError(f"it holds {listed(foreign)}, which no model of ours does")
+    return types
+
+
 def _is_trusted(name: str) -> bool:
     if not name.startswith(OUR_MODULES):
         return name in OTHER_TYPES
-    found = locate(name)  # a class that is defined there, and not something that it imports
-    return isinstance(found, type) and f"{found.__module__}.{found.__name__}" == name
+    found = locate(name)  # under an old name too, but never another library's class or a function
+    return isinstance(found, type) and f"{found.__module__}.".startswith(OUR_MODULES)

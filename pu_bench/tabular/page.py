@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import logit
 
+from pu_bench.correction.rates import NoiseEstimate, chance_label_is_wrong
 from pu_bench.data.tables.labelled import LabelledTable
+from pu_bench.data.tables.options import setting
 from pu_bench.report import figures
 from pu_bench.report.page import render
 from pu_bench.report.tables import Table
 from pu_bench.scoring import corrected_metrics
 from pu_bench.tabular.analysis import Analysis
-from pu_bench.tabular.calibration import Estimates
 from pu_bench.tabular.validation import TOP_SHARES, Trial
 
 THRESHOLDS = (0.9, 0.7, 0.5, 0.3, 0.1)
@@ -26,6 +27,7 @@ BLUE, ORANGE = "#0072B2", "#D55E00"
 
 
 def findings(read: LabelledTable, analysis: Analysis) -> list[str]:
+    """The result in a few sentences."""
     found = analysis.estimates
     if found is None:
         return [
@@ -33,7 +35,7 @@ def findings(read: LabelledTable, analysis: Analysis) -> list[str]:
             "chance. The scores mean nothing, and the number of positives cannot be estimated."
         ]
     one, five, ten = analysis.best.found
-    s = read.marks
+    s = read.labelled
     hidden = max(found.prior * len(s) - (1 - found.noise_rate) * s.sum(), 0)
     if found.prior_interval:
         interval = _range(found.prior_interval)
@@ -46,7 +48,7 @@ def findings(read: LabelledTable, analysis: Analysis) -> list[str]:
         f"{share}. That leaves {'at most ' * bool(found.prior_interval)}about "
         f"{float(f'{hidden:.2g}'):,.0f} positives among the {(~s).sum():,} unmarked rows.",
         f"At most about {percent(found.noise_rate)} of the {s.sum():,} marks are wrong "
-        f"{_range(found.noise_interval)}.",
+        f"{_range(found.noise_rate_interval)}.",
     ]
 
 
@@ -67,6 +69,8 @@ def write_page(
 ) -> None:
     """`lists` has the ranked candidates and doubtful marks: probabilities, by row number."""
     context = {
+        "name": PurePath(read.table.name).name,
+        "setting": setting,
         "read": read,
         "analysis": analysis,
         "findings": findings(read, analysis),
@@ -80,10 +84,10 @@ def write_page(
         if analysis.estimates:
             probabilities = analysis.model.calibration.probabilities(analysis.best.scores)
             figures.save(
-                _figure(read.marks, probabilities, analysis.estimates), Path(scratch), "scores"
+                _figure(read.labelled, probabilities, analysis.estimates), Path(scratch), "scores"
             )
             context |= _details(read, analysis, lists)
-            context["thresholds"] = _thresholds(read.marks, probabilities, analysis.estimates)
+            context["thresholds"] = _thresholds(read.labelled, probabilities, analysis.estimates)
         path.write_text(render("fit.html", Path(scratch), **context), encoding="utf-8")
 
 
@@ -139,13 +143,13 @@ def _details(
 
 
 def _at(
-    s: np.ndarray, probabilities: np.ndarray, found: Estimates, threshold: float
+    s: np.ndarray, probabilities: np.ndarray, found: NoiseEstimate, threshold: float
 ) -> dict[str, float]:
     return corrected_metrics(s, probabilities > threshold, found.prior, found.noise_rate)
 
 
-def _thresholds(s: np.ndarray, probabilities: np.ndarray, found: Estimates) -> Table:
-    hidden = found.given_marks(logit(probabilities), s)[~s]
+def _thresholds(s: np.ndarray, probabilities: np.ndarray, found: NoiseEstimate) -> Table:
+    hidden = chance_label_is_wrong(logit(probabilities), s, found.prior, found.noise_rate)[~s]
     used = [t for t in THRESHOLDS if (probabilities > t).any()]
     metrics = [_at(s, probabilities, found, threshold) for threshold in used]
     return _table(
@@ -163,7 +167,7 @@ def _thresholds(s: np.ndarray, probabilities: np.ndarray, found: Estimates) -> T
     )
 
 
-def _figure(s: np.ndarray, probabilities: np.ndarray, found: Estimates) -> Figure:
+def _figure(s: np.ndarray, probabilities: np.ndarray, found: NoiseEstimate) -> Figure:
     titles = ["Scores", "Estimates by threshold"]
     figure, (left, right) = figures.panels(titles, "Probability of being positive", "Share (%)")
     for name, rows, colour in (("marked", s, ORANGE), ("unmarked", ~s, BLUE)):

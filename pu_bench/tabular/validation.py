@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from pu_bench.arrays import Matrix
 from pu_bench.errors import InputError
 from pu_bench.metrics import ranking_metrics
+from pu_bench.scoring import ranking_scores
 
 FOLDS = 5
 TOP_SHARES = (0.01, 0.05, 0.1)
@@ -41,6 +43,8 @@ def row_groups(values: pd.DataFrame, group: pd.Series | None) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Trial:
+    """One method's cross-validation."""
+
     name: str
     scores: np.ndarray  # out of fold
     models: list[Any]  # by the fold that each has not seen
@@ -53,13 +57,18 @@ class Trial:
 
 
 def cross_validate(
-    name: str, estimator: Any, X: Any, s: np.ndarray, folds: np.ndarray, tick: Callable[[], object]
+    name: str,
+    estimator: Any,
+    X: Matrix,
+    s: np.ndarray,
+    folds: np.ndarray,
+    tick: Callable[[], object],
 ) -> Trial:
     scores, models = np.zeros(len(s)), []
     for fold in range(FOLDS):
         held_out = folds == fold
         models.append(clone(estimator).fit(X[~held_out], s[~held_out].astype(int)))
-        scores[held_out] = models[-1].decision_function(X[held_out])
+        scores[held_out] = ranking_scores(models[-1], X[held_out])
         tick()
     return Trial(
         name, scores, models, ranking_metrics(s, scores)["roc_auc"], marks_found(s, scores)

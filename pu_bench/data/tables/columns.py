@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from pu_bench.data.tables import values
-from pu_bench.data.tables.encoding import UNSPACED
-from pu_bench.data.tables.files import plain
-from pu_bench.data.tables.options import ReadOptions
+from pu_bench.data.tables.frames import RawTable, listed, plain
+from pu_bench.data.tables.options import ReadOptions, setting
 from pu_bench.errors import InputError
 
 Kind = Literal["number", "date", "category", "text", "identifier", "constant"]
 USED = ("number", "date", "category", "text")
+# Set in the `attrs` of a typed DataFrame, so that its kinds are not judged a second time.
+TYPED = "pu_bench.typed"
 
 SAMPLE = 20_000  # rows that a column's kind is judged on
 MOSTLY = 0.9  # a column this full of numbers or dates is one, and its other cells are errors
@@ -28,7 +29,16 @@ ANY_NUMBER = "|".join(values.NUMBERS.values())
 SYNONYMS = {"true": "yes", "false": "no", "1": "yes", "0": "no"}
 
 
-def kind_of(cells: pd.Series) -> Kind:
+def kind_of(table: RawTable, name: str) -> str:
+    """What a column's dtype declares, unless its cells show it to be of no use."""
+    shown = _kind_shown(table.cells[name])
+    declared = table.declared.get(name)
+    if declared == "date" and shown != "constant":  # dates that never repeat identify nothing
+        return declared
+    return declared if declared and shown in USED else shown
+
+
+def _kind_shown(cells: pd.Series) -> Kind:
     if cells.nunique() == 1:
         return "constant"
     cells = cells.str.strip()
@@ -47,7 +57,9 @@ def kind_of(cells: pd.Series) -> Kind:
     is_code = sample.str.fullmatch(r"0\d+").mean() > 0.02  # leading zeros
     if not is_code and values.bare(sample).str.fullmatch(ANY_NUMBER).mean() >= MOSTLY:
         return "identifier" if unique and _is_serial(sample, len(cells)) else "number"
-    if sample.str.count(rf"\s+|{UNSPACED}").mean() >= 2 and distinct > min(50, len(sample) / 2):
+    if sample.str.count(rf"\s+|{values.UNSPACED}").mean() >= 2 and distinct > min(
+        50, len(sample) / 2
+    ):
         return "text"
     return "identifier" if unique else "category"
 
@@ -58,7 +70,7 @@ def _is_serial(sample: pd.Series, rows: int) -> bool:
     return bool(is_whole and np.ptp(sample.astype(float)) < 2 * rows)
 
 
-def conventions(
+def _conventions(
     cells: pd.DataFrame,
     kinds: Mapping[str, str],
     options: ReadOptions,
@@ -83,7 +95,7 @@ def conventions(
             if doubtful.str.contains(",").any() or among_whole:
                 raise InputError(
                     f"column {sample.name!r}: {doubtful.iloc[0]!r} may have decimals or thousands; "
-                    "give --decimal ',' or --decimal '.'"
+                    f"give {setting('decimal', ',')} or {setting('decimal', '.')}"
                 )
     if not order:
         dates = [stripped[name] for name in kinds if kinds[name] == "date"]
@@ -92,17 +104,38 @@ def conventions(
         if short and not order:
             raise InputError(
                 f"column {short[0].name!r}: dates such as {values.filled(short[0]).iloc[0]!r} may "
-                "have the day or the month first; give --date-order dmy or --date-order mdy"
+                f"have the day or the month first; give {setting('date_order', 'dmy')} or "
+                f"{setting('date_order', 'mdy')}"
             )
     return replace(options, decimal=decimal, date_order=order)
 
 
-def typed(cells: pd.DataFrame, kinds: Mapping[str, str], options: ReadOptions) -> pd.DataFrame:
-    """The columns in `kinds`, each with the dtype of its kind. `options` come from `conventions`."""
-    columns = {}
+def typed(
+    table: RawTable, kinds: Mapping[str, str], options: ReadOptions, usual: ReadOptions
+) -> tuple[pd.DataFrame, ReadOptions]:
+    """The columns in `kinds` as float, UTC datetime, category or str; and how they were written.
+
+    `usual` is how the table that a model was fitted on wrote its numbers and dates.
+    """
+    matches = {name: table.match(name) for name in kinds}
+    sources = {name: source for name, source in matches.items() if source is not None}
+    if missing := [name for name in kinds if name not in sources]:
+        raise InputError(f"{table.name} lacks the model's columns {listed(missing)}")
+    cells = table.cells[list(sources.values())].set_axis(list(kinds), axis=1)
+    parsed = {
+        name: table.parsed[source]
+        for name, source in sources.items()
+        if source in table.parsed and table.declared[source] == kinds[name]
+    }
+    written = {name: kind for name, kind in kinds.items() if name not in parsed}
+    options, columns = _conventions(cells, written, options, usual), {}
     for name, kind in kinds.items():
         column = cells[name].str.strip()
-        if kind == "number":
+        if name in parsed:
+            if kind == "number":
+                values.require_finite(column, parsed[name].dropna())
+            column = parsed[name]
+        elif kind == "number":
             column = values.parse_numbers(column, options.decimal or ".")
         elif kind == "date":
             column = values.parse_dates(column, options.date_order or "mdy")
@@ -113,4 +146,6 @@ def typed(cells: pd.DataFrame, kinds: Mapping[str, str], options: ReadOptions) -
             )
             column = pd.Series(levels[codes], dtype="category")
         columns[name] = column
-    return pd.DataFrame(columns)
+    frame = pd.DataFrame(columns)
+    frame.attrs[TYPED] = True
+    return frame, options

@@ -11,7 +11,13 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-UNSPACED = "[\u3040-\u9fff]"  # Chinese and Japanese, in which a character is about a word
+from pu_bench.arrays import Matrix
+from pu_bench.data.tables.columns import TYPED, USED, kind_of, typed
+from pu_bench.data.tables.frames import RawTable
+from pu_bench.data.tables.options import ReadOptions
+from pu_bench.data.tables.values import UNSPACED
+from pu_bench.errors import InputError
+
 MOST_LEVELS, MOST_WORDS = 50, 20_000
 MOST_DENSE_CELLS = 200_000_000
 FURTHEST = 6  # standard deviations, so that an outlier cannot dominate
@@ -19,18 +25,36 @@ FURTHEST = 6  # standard deviations, so that an outlier cannot dominate
 
 @dataclass(frozen=True)
 class Encoder:
+    """Standardises numbers and dates, one-hot encodes categories, and takes tf-idf of text."""
+
     transformers: dict[str, Any]  # by column
     widths: list[int]
     is_sparse: bool
+    # Only for a DataFrame that was not typed yet: its columns' kinds, and how it wrote them.
+    typing: tuple[dict[str, str], ReadOptions] | None = None
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Encoder":
+        """Fit to any DataFrame. A column of strings is read as it would be in a file."""
+        typing = None
+        if not table.attrs.get(TYPED):
+            raw = RawTable.of(table)
+            kinds = {name: raw.declared.get(name) or kind_of(raw, name) for name in raw.cells}
+            kinds = {name: kind for name, kind in kinds.items() if kind in USED}
+            if not kinds:
+                raise InputError("the table has only identifiers and constants to learn from")
+            table, options = typed(raw, kinds, ReadOptions(), ReadOptions())
+            typing = kinds, options
         transformers = {name: _transformer(table[name]).fit(_input(table[name])) for name in table}
         widths = [t.transform(_input(table[name][:1])).shape[1] for name, t in transformers.items()]
         has_text = any(isinstance(t, TfidfVectorizer) for t in transformers.values())
-        return cls(transformers, widths, has_text or len(table) * sum(widths) > MOST_DENSE_CELLS)
+        is_sparse = has_text or len(table) * sum(widths) > MOST_DENSE_CELLS
+        return cls(transformers, widths, is_sparse, typing)
 
-    def transform(self, table: pd.DataFrame) -> Any:
+    def transform(self, table: pd.DataFrame) -> Matrix:
+        if self.typing:
+            kinds, usual = self.typing
+            table, _ = typed(RawTable.of(table), kinds, ReadOptions(), usual)
         blocks = []
         for name, transformer in self.transformers.items():
             block = transformer.transform(_input(table[name]))
@@ -85,4 +109,4 @@ def _input(column: pd.Series) -> Any:
         return column.to_numpy()[:, None]
     since = column.dt.as_unit("s") - pd.Timestamp(0, unit="s", tz="UTC")
     days = (since.dt.total_seconds() / 86_400).clip(-40_000, 40_000)  # 9999-12-31 means "never"
-    return np.column_stack([days, column.dt.month, column.dt.weekday]).astype(float)
+    return np.column_stack([days, column.dt.month, column.dt.day_of_week]).astype(float)

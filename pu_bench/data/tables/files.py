@@ -1,19 +1,25 @@
-"""One library call for each format. Each returns a grid of text, the header row included."""
+"""One library call for each format. Each gives a grid of text that starts at the header."""
 
 import csv
 import io
 import re
-import unicodedata
+import zipfile
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import duckdb
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
+from openpyxl.utils import get_column_letter
 
-from pu_bench.data.tables.options import ReadOptions
+from pu_bench.data.tables.frames import plain
+from pu_bench.data.tables.options import ReadOptions, setting
 from pu_bench.errors import InputError
 
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2 * 10**9, 5_000_000, 5000, 150_000_000
@@ -22,13 +28,11 @@ MOST_TITLE_ROWS = 50
 QUOTED = re.compile(r'(?<![^\t\n])"(?:[^"\t]|"")*+"(?![^\t\n])')  # a whole cell of a TSV file
 
 
-def plain(name: object) -> str:
-    """A name or a value as it is compared: without regard to case or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", str(name)).split()).casefold()
-
-
 def read_grid(path: Path, options: ReadOptions, names: Collection[str]) -> pd.DataFrame:
-    """`names` are some of the columns, by which a workbook's sheet is known."""
+    """`names` are some of the columns, by which the header and a workbook's sheet are known.
+
+    The index counts the file's rows from 0, so that it shows how many were passed over.
+    """
     if not path.is_file():
         raise InputError(f"{path} is not a file")
     if (size := path.stat().st_size) > MOST_BYTES:
@@ -45,13 +49,20 @@ def read_grid(path: Path, options: ReadOptions, names: Collection[str]) -> pd.Da
     else:
         grid = _delimited(path, options, names)
     _require_small(path, len(grid) - 1, grid.shape[1])
-    return grid.fillna("").set_axis(range(grid.shape[1]), axis=1).reset_index(drop=True)
+    return grid.fillna("").set_axis(range(grid.shape[1]), axis=1)
 
 
-def _require_small(path: Path, rows: int, columns: int) -> None:
+def _find_header(rows: Iterable[Iterable[str]], names: Collection[str]) -> int | None:
+    """The place of the first of the top rows with the most of `names`, if any has one."""
+    wanted = set(map(plain, names))
+    matches = [len(wanted.intersection(map(plain, row))) for row in islice(rows, MOST_TITLE_ROWS)]
+    return matches.index(max(matches)) if any(matches) else None
+
+
+def _require_small(source: Path | str, rows: int, columns: int) -> None:
     if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise InputError(
-            f"{path} has {rows:,} rows and {columns:,} columns; the limits are {MOST_ROWS:,} rows, "
+            f"{source} has {rows:,} rows and {columns:,} columns; the limits are {MOST_ROWS:,} rows, "
             f"{MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells"
         )
 
@@ -79,25 +90,66 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _excel(path: Path, options: ReadOptions, names: Collection[str]) -> pd.DataFrame:
     try:
-        sheets = pd.read_excel(
-            path, None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-        )
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        if size > MOST_BYTES:
+            raise InputError(
+                f"{path} unpacks to {size / 1e9:.1f} GB, and the limit is {MOST_BYTES / 1e9:g}"
+            )
+        with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+            sheets = {sheet.title: sheet for sheet in book.worksheets}
+            headers = {name: _find_header(_rows(sheet), names) for name, sheet in sheets.items()}
+            name = _choose_sheet(path, headers, options.sheet)
+            above = options.header_row - 1 if options.header_row else headers[name] or 0
+            return _sheet_grid(path, sheets[name], above)
+    except InputError:
+        raise
     except Exception as error:  # openpyxl has no error class of its own
-        raise InputError(f"{path} cannot be read as an Excel workbook: {error}") from error
-    if options.sheet:
-        chosen = [name for name in sheets if plain(name) == plain(options.sheet)]
+        reason = str(error) or type(error).__name__
+        raise InputError(f"{path} cannot be read as an Excel workbook: {reason}") from error
+
+
+def _choose_sheet(path: Path, headers: dict[str, int | None], asked: str | None) -> str:
+    """The sheet that was asked for, or else the only one with a header."""
+    if asked:
+        chosen = [name for name in headers if plain(name) == plain(asked)]
     else:
-        wanted = set(map(plain, names))
-        chosen = [
-            n
-            for n, grid in sheets.items()
-            if wanted & set(map(plain, grid[:MOST_TITLE_ROWS].values.flat))
-        ]
-    if len(chosen) != 1 and (options.sheet or len(sheets) > 1):
-        raise InputError(
-            f"{path} has the sheets {', '.join(map(repr, sheets))}; pick one with --sheet"
-        )
-    return sheets[(chosen or list(sheets))[0]].iloc[(options.header_row or 1) - 1 :].astype(str)
+        chosen = [name for name, row in headers.items() if row is not None or len(headers) == 1]
+    if len(chosen) != 1:
+        sheets = ", ".join(map(repr, headers))
+        raise InputError(f"{path} has the sheets {sheets}; pick one with {setting('sheet')}")
+    return chosen[0]
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    """A sheet's rows, one at a time, each as far as its last filled cell."""
+    sheet.reset_dimensions()  # the extent that a file declares is often wrong
+    for row in sheet.iter_rows():
+        end = max((cell.column for cell in row if cell.value not in (None, "")), default=0)
+        yield [_cell_text(cell) for cell in row[:end]]
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if value is None or cell.data_type == "e":  # an error, such as #DIV/0!
+        return ""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _sheet_grid(path: Path, sheet: Any, above: int) -> pd.DataFrame:
+    """The filled rows. One stray cell can make a small file span billions of empty ones, so the
+    extent is checked while reading, and before any row is padded.
+    """
+    rows, width = {}, 0
+    for place, row in enumerate(islice(_rows(sheet), above, None), above):
+        if row or place > MOST_ROWS:
+            width = max(width, len(row), 1)
+            corner = f"{get_column_letter(width)}{place + 1}"
+            source = f"{path}: up to {corner}, the sheet {sheet.title!r}"
+            _require_small(source, place - above, width)
+            rows[place] = row
+    padded = [row + [""] * (width - len(row)) for row in rows.values()]
+    return pd.DataFrame(padded, list(rows), dtype=str)
 
 
 def _delimited(path: Path, options: ReadOptions, names: Collection[str]) -> pd.DataFrame:
@@ -106,17 +158,26 @@ def _delimited(path: Path, options: ReadOptions, names: Collection[str]) -> pd.D
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"{path} cannot be read as {options.encoding} ({error}); "
-            "name its encoding, as in --encoding cp1252 or --encoding utf-16"
+            f"name its encoding, as in {setting('encoding', 'cp1252')} or "
+            f"{setting('encoding', 'utf-16')}"
         ) from error
     if "\0" in text:
-        raise InputError(f"{path} is not {options.encoding} text; try --encoding utf-16-le")
+        raise InputError(
+            f"{path} is not {options.encoding} text; try {setting('encoding', 'utf-16-le')}"
+        )
     _require_small(path, text.count("\n") - 1, 1)
     # DuckDB's own guesses at the header and the quotes can drop rows, so it is told both.
-    above = (options.header_row or _header_line(text, names)) - 1
+    top = (_possible_cells(line, options) for line in text.split("\n", MOST_TITLE_ROWS))
+    above = options.header_row - 1 if options.header_row else _find_header(top, names) or 0
     text = re.sub(r"(?m)^ +$", "", text.split("\n", above)[-1])
     if not text.strip():
-        raise InputError(f"{path} is empty" + " from --header-row on" * bool(options.header_row))
-    separator = options.separator or max(SEPARATORS, key=text.lstrip("\n").partition("\n")[0].count)
+        raise InputError(
+            f"{path} is empty" + f" from {setting('header_row')} on" * bool(options.header_row)
+        )
+    header = text.lstrip("\n").partition("\n")[0]
+    separator = options.separator or max(SEPARATORS, key=header.count)
+    if (width := re.sub('"[^"]*"', "", header).count(separator) + 1) > MOST_COLUMNS:
+        _require_small(path, text.count("\n") - 1, width)  # before DuckDB builds each column
     # Most TSV files quote nothing, and may hold stray quotes.
     quote = (
         ""
@@ -138,19 +199,19 @@ def _delimited(path: Path, options: ReadOptions, names: Collection[str]) -> pd.D
     except duckdb.Error as error:
         problem = _uneven(text, separator, above) or str(error)[:200]
         raise InputError(
-            f"{path}: {problem}; mend it, or give --separator or --header-row"
+            f"{path}: {problem}; mend it, or give {setting('separator')} or {setting('header_row')}"
         ) from error
     grid = table.to_pandas()
     if grid.shape[1] > 3 or separator == "\t":  # with fewer, prose could pass for rows
         _refuse_swallowed_rows(path, grid, separator)
-    titles = pd.DataFrame("", range(0 if options.header_row else above), grid.columns, dtype=str)
-    return pd.concat([titles, grid])
+    return grid.set_axis(grid.index + above)
 
 
-def _header_line(text: str, names: Collection[str]) -> int:
-    wanted, lines = set(map(plain, names)), text.split("\n", MOST_TITLE_ROWS)[:MOST_TITLE_ROWS]
-    matches = [len(wanted & set(map(plain, re.split(f'[{SEPARATORS}"]', line)))) for line in lines]
-    return matches.index(max(matches)) + 1
+def _possible_cells(line: str, options: ReadOptions) -> list[str]:
+    """What a line's cells would be under each separator, since the header has yet to show which."""
+    separators = [options.separator] if options.separator else SEPARATORS
+    quoted = [cell.replace('""', '"') for cell in re.findall('"((?:[^"]|"")*+)"', line)]
+    return [*quoted, *(cell for separator in separators for cell in line.split(separator))]
 
 
 def _refuse_swallowed_rows(path: Path, grid: pd.DataFrame, separator: str) -> None:

@@ -1,5 +1,8 @@
-"""What settles an ambiguous file. Each field is a flag of `fit` and `predict`."""
+"""What settles an ambiguous table, and how a message names a setting to its reader."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,3 +15,28 @@ class ReadOptions:
     date_order: Literal["dmy", "mdy"] | None = None
     header_row: int | None = None  # counted from 1
     sheet: str | None = None
+
+
+Spelling = Callable[[str, object], str]  # of a setting's name, and its value or None
+
+
+def _as_argument(name: str, value: object) -> str:
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+_spelling: ContextVar[Spelling] = ContextVar("spelling", default=_as_argument)
+
+
+def setting(name: str, value: object = None) -> str:
+    """A setting as the user would type it: a Python argument, unless `spelled` says otherwise."""
+    return _spelling.get()(name, value)
+
+
+@contextmanager
+def spelled(spelling: Spelling) -> Iterator[None]:
+    """Messages inside name settings in this way, as flags or as config keys."""
+    token = _spelling.set(spelling)
+    try:
+        yield
+    finally:
+        _spelling.reset(token)

@@ -5,10 +5,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from pu_bench.data.tables.options import setting
 from pu_bench.errors import InputError
 
 Decimal = Literal[".", ","]
 
+UNSPACED = "[\u3040-\u9fff]"  # Chinese and Japanese, in which a character is about a word
 # In a column of numbers or dates, these mean an empty cell.
 MISSING = ["", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "#n/a", "?", "-", "–", "—", "."]
 NUMBER = r"[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({point}\d*)?|{point}\d+)([eE][+-]?\d+)?"
@@ -43,12 +45,18 @@ def decimal_marks(cells: pd.Series) -> list[Decimal]:
 def parse_numbers(cells: pd.Series, decimal: Decimal) -> pd.Series:
     written = filled(cells)
     text = bare(written)
-    _require(cells, text.str.fullmatch(NUMBERS[decimal]), f"a number with --decimal '{decimal}'")
+    _require(
+        cells, text.str.fullmatch(NUMBERS[decimal]), f"a number with {setting('decimal', decimal)}"
+    )
     text = text.str.replace("," if decimal == "." else ".", "").str.replace(",", ".")
     numbers = text.astype("float64[pyarrow]").astype(float)
-    _require(cells, np.abs(numbers) < 1e150, "a finite number")
+    require_finite(cells, numbers)
     numbers[written.str.endswith("%")] /= 100  # as a spreadsheet holds it
     return numbers.reindex(cells.index)
+
+
+def require_finite(cells: pd.Series, numbers: pd.Series) -> None:
+    _require(cells, np.abs(numbers) < 1e150, "a finite number")
 
 
 def date_order(cells: pd.Series) -> Literal["dmy", "mdy"] | None:
@@ -66,7 +74,7 @@ def parse_dates(cells: pd.Series, order: str) -> pd.Series:
     text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.]", swap, regex=True)
     dates = pd.to_datetime(text, format="mixed", errors="coerce", utc=True)
     valid = dates.notna() & text.str.fullmatch(DATE) & ~text.str.match(r"(1[3-9]|[2-9]\d)/")
-    _require(cells, valid, f"a date with --date-order {order}")
+    _require(cells, valid, f"a date with {setting('date_order', order)}")
     return dates.reindex(cells.index)
 
 
@@ -75,5 +83,5 @@ def _require(cells: pd.Series, valid: pd.Series, kind: str) -> None:
         row = valid.idxmin()
         raise InputError(
             f"column {cells.name!r}, data row {row + 1}: {cells[row][:40]!r} is not {kind}; "
-            "mend or empty the cell, or fit with --ignore on the column"
+            f"mend or empty the cell, or fit with {setting('ignore')} on the column"
         )

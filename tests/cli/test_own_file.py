@@ -10,15 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-from sklearn.base import BaseEstimator
 from sklearn.metrics import roc_auc_score
 
-from pu_bench.tabular import analysis, validation
+from pu_bench.tabular import analysis
 from pu_bench.tabular.model import Model, load_model
-from pu_bench.tabular.validation import Trial
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-FIXTURES = Path(__file__).parent / "saved"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+FIXTURES = Path(__file__).parents[1] / "saved"
 QUICK = "fit a.csv --label mark --out model --method two_step"
 
 
@@ -85,35 +83,6 @@ def test_pure_noise_gets_no_figures_though_its_rows_are_repeated(cli, table):
     assert (summary()["prior"], len(pd.read_csv("model/candidates.csv"))) == (None, 0)
 
 
-def test_a_rows_score_comes_from_a_model_that_never_saw_its_group():
-    class Memory(BaseEstimator):
-        def fit(self, X, y):
-            self.seen_ = X[:, 0]
-            return self
-
-        def decision_function(self, X):
-            return np.isin(X[:, 0], self.seen_).astype(float)
-
-    rng = np.random.default_rng(0)
-    customers, s = rng.integers(40, size=200), rng.random(200) < 0.2
-    groups = validation.row_groups(None, pd.Series(customers).astype(str))
-    folds = validation.assign_folds(s, groups, rng)
-    trial = validation.cross_validate("", Memory(), customers[:, None], s, folds, lambda: None)
-    assert not trial.scores.any()
-    assert trial.found == pytest.approx([0.01, 0.05, 0.1])  # all tied, so no better than chance
-
-
-def test_a_model_that_calls_everything_positive_loses():
-    everything, good = (
-        Trial("a", np.array([1.0, 2]), [], 0.9, []),
-        Trial("b", np.array([-1.0, 2]), [], 0.8, []),
-    )
-    assert [(t.name, t.one_class) for t in validation.ranked([everything, good])] == [
-        ("b", False),
-        ("a", True),
-    ]
-
-
 def test_a_giveaway_is_named_and_names_stay_text(cli, table, monkeypatch):
     monkeypatch.setattr(analysis, "MOST_COMPARED", 100)
     name = "=<script>${oc.env:HOME}"
@@ -147,7 +116,7 @@ def test_a_model_is_replaced_only_when_asked_and_only_whole(cli, table, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr(Model, "save", lambda *_: sys.exit(9))
         assert cli(QUICK, "--overwrite --prior 0.3").code == 9
-    assert (summary()["prior"] != 0.3, list(Path().glob(".pu-bench*"))) == (True, [])
+    assert (summary()["prior"] != 0.3, list(Path().rglob(".pu-bench*"))) == (True, [])
     assert cli(QUICK, "--overwrite --prior 0.3").code == 0
     assert (summary()["prior"], Path("model/notes.txt").read_text()) == (0.3, "mine")
 
@@ -245,3 +214,27 @@ def test_predict_warns_of_another_unit(cli, table):
     cli(QUICK)
     table.assign(x=1000 * table["x"]).to_csv("new.csv", index=False)
     assert "most values of 'x' are unlike" in cli("predict model new.csv --out s.csv").err
+
+
+def test_the_folder_that_is_there_takes_the_files_and_the_fit_is_logged(
+    cli, table, store, monkeypatch
+):
+    Path("empty/lost+found").mkdir(parents=True)  # as a fresh mount point has
+    inode = Path("empty").stat().st_ino
+    monkeypatch.chdir("empty")
+    reply = cli(QUICK.replace("a.csv", "../a.csv"), "--out . --tracking-uri", [str(store)])
+    assert (reply.code, reply.err, Path("../empty").stat().st_ino) == (0, "", inode)
+    assert store._search("")[0].data.metrics["prior/used"] == summary(".")["prior"]
+
+
+@pytest.mark.parametrize("out", ["a.csv/model", "new/" + "long" * 100])
+def test_a_place_that_cannot_be_written_is_refused_before_training(cli, table, out):
+    reply = cli(QUICK, "--out", out)
+    assert (reply.code, reply.out, "cannot write in" in reply.err) == (2, "", True)
+    assert not Path("new").exists()
+
+
+def test_errors_name_flags(cli, table):
+    assert "--prior 0.01 cannot hold" in cli(QUICK, "--prior 0.01").err
+    table.assign(day=["01/02/2024", "03/04/2024"] * 200).to_csv("a.csv")
+    assert "give --date-order dmy or" in cli(QUICK).err

@@ -1,14 +1,17 @@
 """A file as people save it gives the clean file's values, or an error that names the cause."""
 
 import io
+import tracemalloc
 
+import openpyxl
 import pandas as pd
 import pytest
 
 from pu_bench.data.tables import files
 from pu_bench.data.tables.encoding import Encoder
-from pu_bench.data.tables.labelled import read_labelled
+from pu_bench.data.tables.labelled import with_labels
 from pu_bench.data.tables.options import ReadOptions
+from pu_bench.data.tables.reading import read_table
 from pu_bench.errors import InputError
 
 CLEAN = """id,amount,city,since,client
@@ -35,13 +38,14 @@ def read(tmp_path):
     def call(content, name="cl[1].csv", positive=None, **options):
         (tmp_path / "cl1.csv").write_text("a decoy that the brackets would match")
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_labelled(tmp_path / name, "client", positive, [], ReadOptions(**options))
+        table = read_table(tmp_path / name, ReadOptions(**options), ["client"])
+        return with_labels(table, "client", positive, [], ReadOptions(**options))
 
     return call
 
 
 def assert_clean(found):
-    assert found.marks.tolist() == [True, False, False, True]
+    assert found.labelled.tolist() == [True, False, False, True]
     assert found.table.cells.iloc[:, 0].str.strip().tolist() == ["007", "008", "009", "010"]
     values = found.values.rename(columns=str.lower)
     pd.testing.assert_frame_equal(values, EXPECTED, check_dtype=False, check_categorical=False)
@@ -78,31 +82,31 @@ def test_excel_and_parquet(read):
         pd.DataFrame({"notes": ["none"]}).to_excel(writer, sheet_name="About")
         frame.to_excel(writer, sheet_name="Old", index=False, startrow=2)
         frame.to_excel(writer, sheet_name="New", index=False)
-    with pytest.raises(InputError, match=r"'Old', 'New'; pick one with --sheet"):
+    with pytest.raises(InputError, match=r"'Old', 'New'; pick one with sheet="):
         read(workbook.getvalue(), "a.xlsx")
     assert_clean(read(workbook.getvalue(), "a.xlsx", sheet="old"))
 
 
 @pytest.mark.parametrize(
-    ("content", "flag", "options"),
+    ("content", "setting", "options"),
     [
-        (CLEAN.encode("cp1252"), "--encoding", {"encoding": "cp1252"}),
-        (CLEAN.encode("utf-16"), "--encoding", {"encoding": "utf-16"}),
-        (CLEAN.replace(",", "~"), "--separator", {"separator": "~"}),
-        (CLEAN.replace("yes", "member"), "'member', '', 'no'.*--positive", {"positive": "Member"}),
+        (CLEAN.encode("cp1252"), "encoding=", {"encoding": "cp1252"}),
+        (CLEAN.encode("utf-16"), "encoding=", {"encoding": "utf-16"}),
+        (CLEAN.replace(",", "~"), "separator=", {"separator": "~"}),
+        (CLEAN.replace("yes", "member"), "'member', '', 'no'.*positive=", {"positive": "Member"}),
     ],
 )
-def test_what_is_ambiguous_names_the_flag_that_settles_it(read, content, flag, options):
-    with pytest.raises(InputError, match=flag):
+def test_what_is_ambiguous_names_the_setting_that_settles_it(read, content, setting, options):
+    with pytest.raises(InputError, match=setting):
         read(content)
     assert_clean(read(content, **options))
 
 
 def test_ambiguous_numbers_and_dates(read):
     content = "n;day;client\n1,200;01/02/2024;1\n7;03/04/2024;0\n"
-    with pytest.raises(InputError, match=r"'1,200'.*--decimal"):
+    with pytest.raises(InputError, match=r"'1,200'.*decimal="):
         read(content)
-    with pytest.raises(InputError, match=r"'01/02/2024'.*--date-order"):
+    with pytest.raises(InputError, match=r"'01/02/2024'.*date_order="):
         read(content, decimal=",")
     values = read(content, decimal=",", date_order="dmy").values
     assert (values["n"][0], values["day"][0].month) == (1.2, 2)
@@ -123,7 +127,7 @@ def test_ambiguous_numbers_and_dates(read):
         (CLEAN + CLEAN.replace("\n", ",more\n") * 2, "line 1 has 5 cells"),
         (CLEAN.replace("Zürich", '"Zürich').replace("#Bern", 'Bern"'), "stray quote in data row 1"),
         (CLEAN + "Total,-1195.75,,,\n", "row of totals"),
-        ("a;client\n1.802;1\n950;0\n", "--decimal"),
+        ("a;client\n1.802;1\n950;0\n", "decimal="),
         (CLEAN.replace("client", "clients"), "no column 'client'"),
     ],
 )
@@ -157,7 +161,51 @@ def test_each_kind_of_column(read):
 
 
 def test_apostrophes_stray_quotes_in_a_tsv_and_far_dates(read):
-    assert len(read("note,client\n'til Monday,1\nb,0\nthe Jones',0\n").marks) == 3
-    assert len(read('note\tclient\n"Hi\t1\nb\t0\nbye"\t0\n').marks) == 3
+    assert len(read("note,client\n'til Monday,1\nb,0\nthe Jones',0\n").labelled) == 3
+    assert len(read('note\tclient\n"Hi\t1\nb\t0\nbye"\t0\n').labelled) == 3
     values = read(CLEAN.replace("2024-01-13", "9999-12-31")).values
     assert Encoder.of(values).transform(values).shape == (4, 11)
+
+
+def workbook(far, sheet="Sheet", value="stray"):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in [["x", "client"], *([n / 2, n % 2] for n in range(40))]:
+        book.active.append(row)
+    cell = (book[sheet] if sheet in book else book.create_sheet(sheet))[far]
+    cell.value, cell.number_format = value, "0.00"
+    book.save(content)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("far", ["XFD1048576", "XFD2", "ALL200000"])
+def test_a_far_cell_is_refused_with_the_sheets_extent(read, far):
+    with pytest.raises(InputError, match=f"up to {far}, the sheet 'Sheet' has .* the limits are"):
+        read(workbook(far), "far.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("far", "rows"),
+    [(("XFD60000", "Notes"), 40), (("XFD60000", "Sheet", None), 40), (("ALL60000",), 41)],
+)
+def test_the_empty_cells_before_a_far_one_take_no_memory(read, far, rows):
+    content = workbook(*far)
+    tracemalloc.start()
+    try:
+        assert len(read(content, "far.xlsx").labelled) == rows
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_header_of_a_million_separators_is_refused(read):
+    with pytest.raises(InputError, match="1,000,002 columns"):
+        read("client" + "," * 1_000_001 + "\n1,2\n")
+
+
+def test_a_title_is_passed_over_where_the_label_holds_a_separator(tmp_path):
+    (tmp_path / "a.csv").write_text('Clients\n\nx,"paid, in full"\n1,yes\n2,no\n')
+    table = read_table(tmp_path / "a.csv", ReadOptions(), ["paid, in full"])
+    assert (list(table.cells), table.notes) == (
+        ["x", "paid, in full"],
+        ["2 rows above the header were skipped"],
+    )

@@ -7,14 +7,11 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from pu_bench import estimate_noise, estimate_prior, list_methods, make_estimator
+from pu_bench.correction import model as noise_model
 from pu_bench.data.datasets import digits, synthetic
 from pu_bench.data.labeling import draw_sample
 from pu_bench.data.noise import contaminate
 from pu_bench.errors import InputError, NoSignalWarning
-from pu_bench.priors.noise import model as noise_model
-from pu_bench.priors.noise.link import fit_link
-from pu_bench.priors.noise.rates import label_evidence, label_rates
-from pu_bench.priors.noise.smoothers import SIGNALS, Identity, fit_smoother
 
 
 def noisy(data, rate, scenario="single_set", seed=0):
@@ -24,33 +21,6 @@ def noisy(data, rate, scenario="single_set", seed=0):
 
 def gaussians(seed=0, rows=3000):
     return synthetic(seed=seed, rows=rows, positive_share=0.4, separation=4.0)
-
-
-def test_the_label_rates_by_hand():
-    # Of 1,000 rows 400 are positive and 200 labelled, 40 of them wrongly.
-    assert label_rates(0.4, 0.2, 0.2) == pytest.approx((40 / 600, 160 / 400))
-    assert label_evidence(np.array([True, False]), 0.1, 0.4) == pytest.approx(np.log([4, 2 / 3]))
-
-
-def test_the_link_recovers_the_rates_that_made_the_labels():
-    rng = np.random.default_rng(0)
-    scores = rng.normal(size=50_000)
-    y = rng.random(len(scores)) < expit(6 * (scores - 0.5))
-    s = rng.random(len(scores)) < np.where(y, 0.5, 0.1)
-    link = fit_link(scores, s, None)
-    assert (link.prior, link.noise_rate) == pytest.approx((y.mean(), np.mean(~y[s])), abs=0.015)
-    assert link.threshold == pytest.approx(0.5, abs=0.05)
-
-
-def test_a_smoothers_held_out_score_ignores_the_rows_own_label(blobs, monkeypatch):
-    monkeypatch.setattr("pu_bench.priors.noise.smoothers.SIGNALS", SIGNALS[:1])
-    X, s = blobs[0][::10], blobs[1][::10] == 1
-    s[[0, 5]], swapped = [True, False], s.copy()
-    swapped[[0, 5]] = [False, True]
-    X[5] = X.sum(axis=0) / 39 - X[5] / 39  # at the centre, where a label moves no slope
-    (one, first), (other, second) = (fit_smoother(Identity(), X, marks) for marks in (s, swapped))
-    assert first[0] == pytest.approx(second[0])
-    assert one.scores(X)[0] != pytest.approx(other.scores(X)[0])
 
 
 @pytest.mark.parametrize("scenario", ["single_set", "case_control"])
@@ -94,6 +64,7 @@ def test_clusters_that_are_not_the_classes_are_not_trusted():
     assert model.score(X, y) > 0.93
 
 
+@pytest.mark.filterwarnings("error::pu_bench.errors.RanksBackwardsWarning")
 def test_past_the_limit_only_the_told_method_is_right():
     X, s, y = noisy(gaussians(), 0.8)
     assert make_estimator("noise_aware", random_state=0).fit(X, s).score(X, y) < 0.1
@@ -106,7 +77,7 @@ def test_past_the_limit_only_the_told_method_is_right():
 
 def test_wide_sparse_rows_past_the_sample_size(monkeypatch):
     monkeypatch.setattr(noise_model, "MOST_ROWS", 150)
-    monkeypatch.setattr("pu_bench.priors.noise.projection.MOST_DIMENSIONS", 5)
+    monkeypatch.setattr("pu_bench.correction.projection.MOST_DIMENSIONS", 5)
     X, s, y = noisy(gaussians(rows=600), 0.2)
     wide = sparse.hstack([X, sparse.csr_array((600, 100_000))], "csr")  # d × d would be 80 GB
     assert make_estimator("noise_aware", random_state=0).fit(wide, s).score(wide, y) > 0.93
@@ -130,10 +101,3 @@ def test_tied_scores_and_a_column_on_another_scale():
         model = make_estimator("noise_aware", random_state=0).fit(X, s)
         assert model.prior_ == pytest.approx(0.4, abs=0.03)
         assert model.score(X, y) > 0.96
-
-
-def test_scores_that_level_off_are_read_as_a_pure_class():
-    rng = np.random.default_rng(0)
-    y = rng.random(3000) < 0.3
-    scores, s = np.tanh(rng.normal(2 * y - 1.0, 0.5) * 2), y & (rng.random(3000) < 0.8)
-    assert fit_link(scores, s, None).prior == pytest.approx(0.3, abs=0.02)

@@ -1,0 +1,223 @@
+"""`fit_table`, and the steps that it shares with `pu-bench fit`."""
+
+import os
+import uuid
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+from rich.progress import Progress, TimeElapsedColumn
+from sklearn.base import BaseEstimator
+
+from pu_bench.data.tables.frames import RawTable
+from pu_bench.data.tables.labelled import LabelledTable, with_labels
+from pu_bench.data.tables.options import ReadOptions, setting
+from pu_bench.errors import InputError, NoSignalWarning, StoreError
+from pu_bench.experiments.console import console, say
+from pu_bench.experiments.store.runs import Run, environment, now
+from pu_bench.experiments.store.tracking import Store
+from pu_bench.tabular.analysis import analyse
+from pu_bench.tabular.candidates import make_candidates
+from pu_bench.tabular.result import TableFit
+from pu_bench.tabular.validation import FOLDS
+
+METRICS = {  # MLflow's names for the summary's figures
+    "rows": "data/rows",
+    "labelled": "data/labelled",
+    "prior": "prior/used",
+    "noise_rate": "noise/estimated",
+    "pu_auc": "validation/pu_auc",
+}
+
+
+def fit_table(
+    frame: pd.DataFrame,
+    label: Hashable,
+    *,
+    positive: object = None,
+    ignore: list[Hashable] | Hashable = None,
+    kind: Mapping[Hashable, str] | None = None,
+    group: Hashable = None,
+    method: str | BaseEstimator | None = None,
+    prior: float | None = None,
+    seed: int = 0,
+    decimal: Literal[".", ","] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    tracking_uri: str | None = None,
+    log: bool = True,
+    progress: bool = True,
+) -> TableFit:
+    """Find the likely positives in a table where some rows are labelled and the rest are unknown.
+
+    It compares methods by cross-validation, scores each row with a model that did not see it, and
+    estimates how many rows are positive and how many labels are wrong, as `pu-bench fit` does.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Numbers, dates, categories and text, with any index. It is not changed. Identifiers and
+        constant columns are left out.
+    label : column name
+        1, True or "yes" where a row is known to be positive; 0, -1, False, "no" or empty elsewhere.
+    positive : object, default=None
+        The label's positive value, for any other coding.
+    ignore : column name or list of them, default=None
+        Columns to leave out.
+    kind : dict or None, default=None
+        Columns to read as "number", "date", "category" or "text", whatever they look like.
+    group : column name, default=None
+        Rows with one value here stay in one fold. None takes an identifier that repeats, if any.
+    method : str, classifier or None, default=None
+        "forest", "boosting", a name in `list_methods()`, or a scikit-learn classifier, which is
+        copied and trained on labelled against unlabelled rows. None compares four methods.
+    prior : float or None, default=None
+        The share of positives among all rows. None estimates it.
+    seed : int, default=0
+        Fixes the folds and the models.
+    decimal : {".", ","} or None, default=None
+        The decimal mark of numbers held as strings, where they do not show it.
+    date_order : {"dmy", "mdy"} or None, default=None
+        The same for the order of day and month.
+    tracking_uri : str or None, default=None
+        The MLflow store. None means MLFLOW_TRACKING_URI, or else outputs/mlflow.db.
+    log : bool, default=True
+        Whether to record the fit there. With False, nothing is written.
+    progress : bool, default=True
+        Whether to show how the columns were read, and each stage of the work.
+
+    Returns
+    -------
+    TableFit
+        With `scores`, `summary`, `predict(frame)` and `save(folder)`.
+
+    Notes
+    -----
+    The labels must be a random sample of the positives. docs/own-data.md describes each step.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"spend": [n / 2 for n in range(200)]})
+    >>> frame["is_client"] = (frame["spend"] > 60) & (frame.index % 2 == 0)  # half of the clients
+    >>> found = fit_table(frame, "is_client", method="weighted_logistic", log=False, progress=False)
+    >>> round(found.summary["prior"], 1), bool(found.candidates["spend"][:30].min() > 60)
+    (0.4, True)
+    """
+    started, store = now(), open_store(tracking_uri) if log else None
+    estimators = checked_candidates(method, prior, seed)
+    for name, value, choices in (
+        ("decimal", decimal, (".", ",")),
+        ("date_order", date_order, ("dmy", "mdy")),
+    ):
+        if value not in (None, *choices):
+            raise InputError(f"{setting(name, value)} should be {choices[0]!r} or {choices[1]!r}")
+    left_out = list(ignore) if isinstance(ignore, list | tuple | set | pd.Index) else [ignore]
+    read = with_labels(
+        RawTable.of(frame),
+        label,
+        None
+        if positive is None
+        else str(positive).removesuffix(".0" * isinstance(positive, float)),
+        [name for name in (*left_out, group) if name is not None],
+        ReadOptions(decimal=decimal, date_order=date_order),
+        list((kind or {}).items()),
+    )
+    found, settings = fit_labelled(frame, read, estimators, group, prior, seed, progress)
+    for caution in found.cautions:
+        warnings.warn(caution, stacklevel=2)
+    if not found.summary["signal"]:
+        warnings.warn(found.findings[0], NoSignalWarning, stacklevel=2)
+    try:
+        if store:
+            log_fit(store, found, settings, started)
+    except (StoreError, OSError) as error:
+        warnings.warn(f"the fit is not logged: {error}", stacklevel=2)
+    return found
+
+
+def checked_candidates(
+    method: str | BaseEstimator | None, prior: float | None, seed: int
+) -> dict[str, BaseEstimator]:
+    """The estimators to compare, once the settings that need no table are known to be sound."""
+    if prior is not None and not (isinstance(prior, Real) and 0 < prior < 1):
+        raise InputError(f"{setting('prior', prior)} should lie between 0 and 1, as in 0.15")
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"{setting('seed', seed)} should be a whole number, at least 0")
+    return make_candidates(method, prior, seed)
+
+
+def fit_labelled(
+    frame: pd.DataFrame,
+    read: LabelledTable,
+    estimators: dict[str, BaseEstimator],
+    group: Hashable,
+    prior: float | None,
+    seed: int,
+    progress: bool = True,
+) -> tuple[TableFit, dict[str, Any]]:
+    """The fit of `frame`, which `read` holds typed, and the settings to log with it."""
+    notes = _description(read)
+    if group is None and (group := read.repeating_identifier()):
+        notes.append(
+            f"Rows with one {group!r} stay in one fold; {setting('group')} names another column"
+        )
+    if progress:
+        say("\n".join(notes))
+    groups = None if group is None else read.table.cells[read.table.find(group, setting("group"))]
+    prior = None if prior is None else float(prior)
+    with _stages(FOLDS * (len(estimators) + 2) + 3, progress) as stage, warnings.catch_warnings():
+        warnings.simplefilter(
+            "ignore", UserWarning
+        )  # of single folds; the findings judge the whole
+        analysis = analyse(read, estimators, groups, prior, seed, stage)
+    settings = {"prior": prior, "group": group, "seed": seed, "method": analysis.best.name}
+    settings |= {"file": read.table.name, "label": read.label, "columns": ", ".join(read.values)}
+    return TableFit(frame, read, analysis), settings
+
+
+def _description(read: LabelledTable) -> list[str]:
+    s = read.labelled
+    by_kind: dict[str, list[str]] = {}
+    for name, kind in read.kinds.items():
+        heading = kind if name in read.values or kind == "label" else f"left out, {kind}"
+        by_kind.setdefault(heading, []).append(name)
+    return [
+        *read.table.notes,
+        f"{len(s):,} rows: {s.sum():,} marked and {(~s).sum():,} unknown",
+        *(f"  {kind}: {', '.join(names)}" for kind, names in by_kind.items()),
+    ]
+
+
+@contextmanager
+def _stages(steps: int, shown: bool) -> Iterator[Callable[[str], None]]:
+    """A function to call at each step. A terminal gets a bar; a notebook or a log, a line a stage."""
+    has_bar = shown and console.is_terminal and not console.is_jupyter
+    columns = (*Progress.get_default_columns()[:2], TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True, disable=not has_bar) as progress:
+        bar, said = progress.add_task("Encoding", total=steps), set()
+
+        def stage(what: str) -> None:
+            progress.update(bar, advance=1, description=what)
+            if shown and not has_bar and what not in said:
+                say(what)
+            said.add(what)
+
+        yield stage
+
+
+def open_store(tracking_uri: str | None) -> Store:
+    """The store that sweeps in this folder use too."""
+    return Store(tracking_uri or os.environ.get("MLFLOW_TRACKING_URI"), Path("outputs").absolute())
+
+
+def log_fit(store: Store, found: TableFit, settings: dict[str, Any], started: int) -> None:
+    """Record a fit. The run has no `cell` tag, so no report counts it."""
+    figures = found.summary
+    metrics = {name: figures[key] for key, name in METRICS.items() if figures[key] is not None}
+    params = {key: str(value) for key, value in settings.items()}
+    name = f"fit {Path(params['file']).name}"[:200]
+    run = Run(name, "FINISHED", started, now(), params, metrics, environment())
+    store.log({uuid.uuid4().hex: run}, resume=False)

@@ -1,0 +1,93 @@
+"""π and η for the population, with their intervals."""
+
+import warnings
+
+import numpy as np
+
+from pu_bench.arrays import FeaturesLike, LabelsLike, Matrix
+from pu_bench.checks import RandomState, Scenario, check_arguments
+from pu_bench.correction.model import NoiseModel, fit_noise_model
+from pu_bench.correction.rates import NoiseEstimate
+from pu_bench.data.marks import read_sample
+from pu_bench.errors import NoSignalWarning
+from pu_bench.priors.shares import clipped
+from pu_bench.seeds import as_seed
+
+LEAST_GAIN = 1.5  # the log of the Bayes factor below which the labels could be random
+NO_SIGNAL = "the labelled rows look like the population, so neither π nor η can be estimated"
+
+
+def population_prior(share: float, noise_rate: float, s: np.ndarray, scenario: Scenario) -> float:
+    """From the share of positives among all rows."""
+    m = s.mean() * (scenario == "case_control")
+    return float(np.clip((share - m * (1 - noise_rate)) / (1 - m), 1e-4, 1 - 1e-4))
+
+
+def summarise(model: NoiseModel, s: np.ndarray, scenario: Scenario) -> NoiseEstimate:
+    """A fitted model's rates and intervals, for the population of this scenario."""
+    if model.gain < LEAST_GAIN:
+        return NoiseEstimate(np.nan, (0.0, 1.0), np.nan, (0.0, 1.0), estimable=False)
+    shares, rates = model.intervals()
+    low, high = (population_prior(*ends, s, scenario) for ends in zip(shares, rates, strict=True))
+    prior = population_prior(model.prior, model.noise_rate, s, scenario)
+    return NoiseEstimate(prior, (low, high), model.noise_rate, rates, estimable=True)
+
+
+def estimate_noise(
+    X: FeaturesLike,
+    s: LabelsLike,
+    *,
+    scenario: Scenario = "single_set",
+    random_state: RandomState = 0,
+) -> NoiseEstimate:
+    """Estimate how many rows are positive (π), and how many labelled rows are not (η).
+
+    Parameters
+    ----------
+    X : array, DataFrame or sparse matrix of shape (n, d)
+        Numeric features.
+    s : array of shape (n,)
+        1 or True for a labelled row, and 0, -1 or False for the rest.
+    scenario : {"single_set", "case_control"}, default="single_set"
+        Whether all rows are a sample of the population, or only the unlabelled ones.
+    random_state : int, RandomState or None, default=0
+        Fixes the result.
+
+    Returns
+    -------
+    NoiseEstimate
+        `prior` and `noise_rate`, with their 95% intervals.
+
+    Warns
+    -----
+    NoSignalWarning
+        If the labelled rows look like the rest. The estimates are then NaN.
+
+    Notes
+    -----
+    It assumes that η < 1 − π, that wrong labels fall on negatives at random, and that each class
+    is pure somewhere. The method is this project's own, and docs/noise.md describes it.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> y = np.arange(1000) < 400
+    >>> X = rng.normal(size=(1000, 2)) + 4 * y[:, None]
+    >>> s = rng.random(1000) < np.where(y, 0.6, 0.1)  # a fifth of the labels are wrong
+    >>> found = estimate_noise(X, s)
+    >>> round(found.prior, 1), round(found.noise_rate, 1)
+    (0.4, 0.2)
+    """
+    check_arguments(estimate_noise, {"scenario": scenario, "random_state": random_state})
+    features, labelled = read_sample(X, s)
+    model, _ = fit_noise_model(features, labelled, as_seed(random_state))
+    estimate = summarise(model, labelled, scenario)
+    if not estimate.estimable:
+        warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)
+    return estimate
+
+
+def corrected(*, X: Matrix, s: np.ndarray, scenario: Scenario, seed: int) -> float:
+    """A method needs a number, so this gives the best guess even where nothing is estimable."""
+    model, _ = fit_noise_model(X, s, seed)
+    return clipped(population_prior(model.prior, model.noise_rate, s, scenario))

@@ -1,0 +1,113 @@
+"""Fit the link, f = σ(slope·(g − threshold)), together with π and η.
+
+As in a generalised linear model, the link is the curve from a score g to a probability f.
+The labelled share of the lowest-scoring rows shows e₀, and that of the highest e₁. The three
+unknowns are few enough to weigh on a grid, which also gives their intervals.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logsumexp
+
+from pu_bench.correction.calibration import Calibration
+from pu_bench.correction.rates import Interval, NoiseEstimate, label_gain, label_rates
+
+BINS = 80
+# Per standard deviation of g. Gentler slopes would leave no region where a class is pure.
+SLOPES = np.geomspace(2.5, 40, 7)
+# The threshold's rank as a logit, and η over its limit 1 − π.
+WHOLE_GRID = np.array([[-5.0, 6.0], [0.0, 1.0]])
+STEPS = 21
+PURE = 2.5  # the least logit of the tenth of each class that lies furthest from the other
+PLAUSIBLE = 1.92  # the drop in log-likelihood at the ends of a 95% interval
+
+
+@dataclass(frozen=True)
+class Link:
+    """The curve's two numbers, and the rates under which it explains the labels."""
+
+    slope: float
+    threshold: float
+    prior: float
+    noise_rate: float
+    gain: float  # the labels' log marginal likelihood, over a constant's
+    prior_interval: Interval
+    noise_interval: Interval
+
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(self.slope, -self.slope * self.threshold)
+
+    def intervals_around(self, prior: float, noise_rate: float) -> tuple[Interval, Interval]:
+        """The intervals for π and η, stretched to hold these estimates."""
+        (a, b), (c, d) = self.prior_interval, self.noise_interval
+        return (min(a, prior), max(b, prior)), (min(c, noise_rate), max(d, noise_rate))
+
+    @property
+    def estimate(self) -> NoiseEstimate:
+        priors, rates = self.intervals_around(self.prior, self.noise_rate)
+        return NoiseEstimate(self.prior, priors, self.noise_rate, rates, estimable=True)
+
+
+def fit_link(scores: np.ndarray, s: np.ndarray, known: tuple[float, float] | None) -> Link:
+    """Higher scores mean more positive. `known` is (π, η), if they are given."""
+    m = float(s.mean())
+    slopes = SLOPES / max(scores.std(), 1e-12)
+    centres, labelled, unlabelled = _binned(scores, s)
+    # Between the bins' middle ranks, so that a threshold can fall in the gap between tied scores.
+    middles = (np.cumsum(labelled + unlabelled) - (labelled + unlabelled) / 2) / len(s)
+    window = WHOLE_GRID
+    for _ in range(3):  # each pass zooms in on what the last one left plausible
+        ranks, shares = np.linspace(window[:, 0], window[:, 1], STEPS).T
+        thresholds = np.interp(expit(ranks), middles, centres)
+        f = expit(slopes[:, None] * (centres - thresholds[:, None, None]))
+        prior = (f @ (labelled + unlabelled) / len(s)).clip(1e-6, 1 - 1e-6)[..., None]
+        noise_rate = shares * (1 - prior)
+        e0, e1 = label_rates(*known, m) if known else label_rates(prior, noise_rate, m)
+        p = e0[..., None] + (e1 - e0)[..., None] * f[:, :, None]
+        gains = label_gain(p, labelled, unlabelled, m) + 0 * noise_rate  # threshold, slope, share
+        if known:  # the rows are a sample, so f's mean need match π only within its standard error
+            gains -= len(s) * (prior - known[0]) ** 2 / (2 * known[0] * (1 - known[0]))
+        # Each class is pure somewhere. Otherwise a plateau could pass for a mix, and π come out low.
+        ends = (np.interp(r, middles, centres) for r in (expit(ranks) / 10, 1 - expit(-ranks) / 10))
+        room = np.min([np.abs(end - thresholds) for end in ends], axis=0)
+        gains -= len(s) * (PURE - np.outer(room, slopes)).clip(0)[..., None]
+        volume = np.prod(np.ptp(window, axis=1) / np.ptp(WHOLE_GRID, axis=1))
+        near = np.nonzero(gains > gains.max() - 8)
+        window = np.array([_around(ranks, near[0]), _around(shares, near[2])])
+
+    plausible = gains > gains.max() - PLAUSIBLE
+    # Beforehand every rank is equally likely, though the grid is even in their logits.
+    gains += np.log(expit(ranks) * expit(-ranks) * np.ptp(WHOLE_GRID[0]))[:, None, None]
+    weights = np.exp(gains - logsumexp(gains))
+    prior = np.broadcast_to(prior, gains.shape)
+    return Link(
+        slope=float(np.exp(weights.sum((0, 2)) @ np.log(slopes))),
+        threshold=float(weights.sum((1, 2)) @ thresholds),
+        prior=float(np.sum(weights * prior)),
+        noise_rate=float(np.sum(weights * noise_rate)),
+        gain=float(logsumexp(gains) + np.log(volume / gains.size)),
+        prior_interval=_span(prior, plausible, axis=0),
+        noise_interval=_span(noise_rate, plausible, axis=2),
+    )
+
+
+def _binned(scores: np.ndarray, s: np.ndarray) -> list[np.ndarray]:
+    """Each bin's mean score and its counts. Bins are narrow both in rank and in score."""
+    by_rank = np.quantile(scores, np.linspace(0.001, 0.999, BINS // 2))
+    by_score = np.linspace(by_rank[0], by_rank[-1], BINS // 2)
+    bins = np.searchsorted(np.sort([*by_rank, *by_score]), scores)
+    rows, total, labelled = (np.bincount(bins, w) for w in (None, scores, s))
+    return [part[rows > 0] for part in (total / rows.clip(1), labelled, rows - labelled)]
+
+
+def _around(values: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    return values[np.clip([indices.min() - 1, indices.max() + 1], 0, len(values) - 1)]
+
+
+def _span(values: np.ndarray, chosen: np.ndarray, axis: int) -> Interval:
+    """The range of the chosen values, widened by half a step of the grid."""
+    pad = np.abs(np.gradient(values, axis=axis)) / 2
+    low, high = (values - pad)[chosen].min(), (values + pad)[chosen].max()
+    return max(float(low), 0.0), min(float(high), 1.0)

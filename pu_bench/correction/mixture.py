@@ -1,0 +1,80 @@
+"""Two Gaussians with the label as one more, Bernoulli, feature.
+
+It needs very few labels, since they only say which cluster is which. It is right only where the
+data's two main clusters are the classes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from pu_bench.correction.rates import TINY, label_evidence, label_gain, label_rates
+
+SHRINKAGE = 0.5  # of the shared covariance, towards a sphere
+MOST_ROUNDS = 100
+
+
+@dataclass(frozen=True)
+class Mixture:
+    weights: np.ndarray
+    bias: float
+    prior: float
+    noise_rate: float
+    gain: float  # of the labels' log-likelihood, over a constant
+
+    def logits(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.weights + self.bias
+
+
+def fit_mixture(X: np.ndarray, s: np.ndarray, known: tuple[float, float] | None) -> Mixture:
+    """X is centred. `known` is (π, η), if they are given."""
+    scatter = X.T @ X / len(X)
+    variances, axes = np.linalg.eigh(scatter)
+    start = 2 * X @ axes[:, -1] / np.sqrt(variances[-1] + 1e-12)
+    free = _em(X, s, scatter, expit(start), None)
+    if not known:
+        return free
+    (prior, _), m = known, float(s.mean())
+    e0, e1 = label_rates(*known, m)
+
+    def agreement(f: np.ndarray) -> float:
+        """How well a cluster's labels and its size fit the positive class."""
+        by_size = len(s) * (f.mean() - prior) ** 2 / (2 * prior * (1 - prior))
+        return float(label_gain(e0 + (e1 - e0) * f, s, ~s, m) - by_size)
+
+    positive = max((expit(sign * free.logits(X)) for sign in (1, -1)), key=agreement)
+    return _em(X, s, scatter, positive, known)
+
+
+def _em(
+    X: np.ndarray,
+    s: np.ndarray,
+    scatter: np.ndarray,
+    positive: np.ndarray,
+    known: tuple[float, float] | None,
+) -> Mixture:
+    (rows, d), m = X.shape, float(s.mean())
+    for _ in range(MOST_ROUNDS):
+        members = np.stack([1 - positive, positive]) + 1e-9
+        sizes = members.sum(axis=1)
+        means = members @ X / sizes[:, None]
+        within = scatter - (means.T * sizes / rows) @ means
+        sphere = (np.trace(within) + 1e-6 * np.trace(scatter) + 1e-12) / d * np.eye(d)
+        covariance = (1 - SHRINKAGE) * within + SHRINKAGE * sphere
+        prior = known[0] if known else np.clip(sizes[1] / rows, TINY, 1 - TINY)
+        # One pseudo-row keeps each rate inside (0, 1).
+        e0, e1 = label_rates(*known, m) if known else (members @ s + m) / (sizes + 1)
+        scaled = np.linalg.solve(covariance, means.T).T
+        weights = scaled[1] - scaled[0]
+        bias = np.log(prior / (1 - prior)) - weights @ means.sum(axis=0) / 2
+        logits = X @ weights + bias
+        before, positive = positive, expit(logits + label_evidence(s, e0, e1))
+        if np.abs(positive - before).max() < 1e-3:
+            break
+
+    gain = label_gain(e0 + (e1 - e0) * expit(logits), s, ~s, m)
+    if not known and e1 < e0:  # the cluster that is labelled more often is the positive one
+        weights, bias, prior, e0 = -weights, -bias, 1 - prior, e1
+    noise_rate = known[1] if known else e0 * (1 - prior) / m
+    return Mixture(weights, *map(float, (bias, prior, noise_rate, gain)))

@@ -1,0 +1,45 @@
+"""Dense, centred features of a modest width, for the mixture and the smoothers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import PCA
+
+from pu_bench.arrays import Matrix
+
+MOST_DIMENSIONS = 100
+# Columns are standardised if one varies this many times more than the median one. Pixels are not.
+UNEVEN = 20
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Wide features are reduced to their principal components."""
+
+    centre: np.ndarray
+    axes: np.ndarray
+
+    @classmethod
+    def of(cls, X: Matrix, seed: int) -> "Projection":
+        scale = np.ones(X.shape[1]) if sparse.issparse(X) else _scale(X)
+        if X.shape[1] <= MOST_DIMENSIONS:
+            axes = np.diag(1 / scale)
+        else:
+            solver = "arpack" if sparse.issparse(X) else "randomized"
+            count = min(MOST_DIMENSIONS, X.shape[0] - 1)
+            pca = PCA(count, svd_solver=solver, iterated_power=2, random_state=seed)
+            axes = pca.fit(X if sparse.issparse(X) else X / scale).components_.T / scale[:, None]
+        return cls(np.asarray(X.mean(axis=0), float).ravel() @ axes, axes)
+
+    def transform(self, X: Matrix) -> np.ndarray:
+        return np.asarray(X @ self.axes - self.centre)
+
+
+def _scale(X: np.ndarray) -> np.ndarray:
+    spreads = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.nan)
+    if np.isnan(spreads).all() or np.nanmax(spreads) < UNEVEN * np.nanquantile(
+        spreads, 0.5, method="lower"
+    ):
+        return np.ones(X.shape[1])
+    return np.nan_to_num(spreads, nan=1.0)

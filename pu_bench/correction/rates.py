@@ -1,0 +1,73 @@
+"""The prior π and the noise rate η, and what they say of the labels. Rates may be arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from pu_bench.arrays import Mask, Scores
+
+TINY = 1e-4
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class NoiseEstimate:
+    """How many rows are positive and how many labels are wrong, with 95% intervals.
+
+    Attributes
+    ----------
+    prior : float
+        π, the share of positives in the population.
+    prior_interval : (float, float) or None
+        Its interval. It is None only for a prior that the user gave.
+    noise_rate : float
+        η, the share of labelled rows that are negative.
+    noise_rate_interval : (float, float)
+        Its interval.
+    estimable : bool
+        False if the labels could be random. The estimates are then NaN, and the intervals (0, 1).
+
+    Examples
+    --------
+    >>> found = NoiseEstimate(0.4, (0.35, 0.45), 0.1, (0.0, 0.2), estimable=True)
+    >>> found.noise_rate_interval[0] > 0  # are some labels surely wrong?
+    False
+    """
+
+    prior: float
+    prior_interval: Interval | None
+    noise_rate: float
+    noise_rate_interval: Interval
+    estimable: bool
+
+
+def label_rates(prior: Any, noise_rate: Any, m: float) -> tuple[Any, Any]:
+    """e₀ = mη/(1 − π) and e₁ = m(1 − η)/π, kept inside (0, 1)."""
+    rates = m * noise_rate / (1 - prior), m * (1 - noise_rate) / prior
+    e0, e1 = (np.clip(rate, TINY * m, 1 - TINY) for rate in rates)
+    return e0, e1
+
+
+def label_gain(p: Any, labelled: Any, unlabelled: Any, m: float) -> Any:
+    """How much likelier the labels are under P(s = 1 | x) = p than under p = m, as a log.
+
+    The last axis runs over rows, or over bins that hold these counts of each kind.
+    """
+    return np.log(p / m) @ labelled + np.log((1 - p) / (1 - m)) @ unlabelled
+
+
+def label_evidence(s: np.ndarray, e0: Any, e1: Any) -> np.ndarray:
+    """What a row's own label, or its lack of one, adds to its log-odds of being positive."""
+    return np.log(np.where(s, e1 / e0, (1 - e1) / (1 - e0)))
+
+
+def chance_label_is_wrong(logits: Scores, s: Mask, prior: float, noise_rate: float) -> Scores:
+    """The posterior that a labelled row is negative, or that an unlabelled one is positive.
+
+    `logits` are the log-odds of the true class from the features alone.
+    """
+    posterior = logits + label_evidence(s, *label_rates(prior, noise_rate, float(s.mean())))
+    return expit(np.where(s, -posterior, posterior))

@@ -1,0 +1,111 @@
+"""Regressions of the label on the features.
+
+Under uniform noise P(s = 1 | x) is linear in P(y = 1 | x), so it ranks the rows as the truth does.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
+
+from pu_bench.arrays import Matrix
+
+MOST_ANCHORS, NEIGHBOURS, LANDMARKS = 300, 5, 400
+SIGNALS = np.geomspace(0.002, 2, 10)  # candidates for the labels' signal over their noise
+
+
+@dataclass(frozen=True)
+class Identity:
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return X
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Nyström's features for an RBF kernel."""
+
+    landmarks: np.ndarray
+    gamma: float
+    whitening: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, rng: np.random.Generator) -> "Kernel":
+        landmarks = X[rng.permutation(len(X))[:LANDMARKS]]
+        gamma = 1 / (2 * X.var(axis=0).sum() or 1.0)
+        values, vectors = _leading(rbf_kernel(landmarks, gamma=gamma))
+        return cls(landmarks, gamma, vectors / np.sqrt(values))
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return rbf_kernel(X, self.landmarks, self.gamma) @ self.whitening
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Each row's ties to its nearest k-means centres. Rows that share centres are neighbours."""
+
+    anchors: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray, seed: int) -> "Graph":
+        count = int(np.clip(len(X) // 6, 2, MOST_ANCHORS))
+        means = KMeans(count, init="random", n_init=1, max_iter=10, random_state=seed).fit(X)
+        ties = cls(means.cluster_centers_, np.ones(count)).transform(X)
+        return cls(means.cluster_centers_, 1 / np.sqrt(ties.sum(axis=0) + 1e-6))
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        distances = euclidean_distances(X, self.anchors, squared=True)
+        beyond = min(NEIGHBOURS, len(self.anchors) - 1)
+        reach = np.partition(distances, beyond, axis=1)[:, [beyond]] * (1 + 1e-6) + 1e-12
+        ties = np.maximum(reach - distances, 0)
+        return ties / ties.sum(axis=1, keepdims=True) * self.scale
+
+
+@dataclass(frozen=True)
+class Smoother:
+    """A linear model of the label, on one kind of features."""
+
+    features: Identity | Kernel | Graph
+    weights: np.ndarray
+    bias: float
+
+    def scores(self, X: Matrix) -> np.ndarray:
+        size = X.shape[0] if sparse.issparse(X) else 10_000  # bounds the features' memory
+        chunks = (X[first : first + size] for first in range(0, X.shape[0], size))
+        return (
+            np.concatenate([self.features.transform(x) @ self.weights for x in chunks]) + self.bias
+        )
+
+
+def fit_smoother(
+    features: Identity | Kernel | Graph, X: np.ndarray, s: np.ndarray
+) -> tuple[Smoother, np.ndarray]:
+    """A ridge regression at the strength of greatest evidence, and its leave-one-out scores."""
+    columns = features.transform(X)
+    centre = columns.mean(axis=0)
+    columns = columns - centre
+    variances, axes = _leading(columns.T @ columns)
+    axes = axes / np.sqrt(variances)
+    basis, target = columns @ axes, s - s.mean()
+    if isinstance(features, Graph):
+        # These are a random walk's eigenvalues. This favours what varies slowly along the graph.
+        variances = variances / (1.01 * variances.max(initial=0) - variances)
+
+    along = basis.T @ target
+    ratios = np.outer(SIGNALS * len(s), variances / variances.sum())
+    kept = ratios / (1 + ratios)
+    misfit = np.log(target @ target - kept @ along**2)
+    best = kept[np.argmin(np.log1p(ratios).sum(axis=1) + len(s) * misfit)]
+
+    leverage, weights = basis**2 @ best, axes @ (best * along)
+    held_out = (basis @ (best * along) - leverage * target) / (1 - leverage)
+    return Smoother(features, weights, -float(centre @ weights)), held_out
+
+
+def _leading(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues that are more than rounding, and their vectors."""
+    values, vectors = np.linalg.eigh(matrix)
+    real = values > max(1e-6 * values[-1], 1e-20)
+    return values[real], vectors[:, real]

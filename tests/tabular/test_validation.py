@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator
+
+from pu_bench.tabular import validation
+from pu_bench.tabular.validation import Trial
+
+
+def test_a_rows_score_comes_from_a_model_that_never_saw_its_group():
+    class Memory(BaseEstimator):
+        def fit(self, X, y):
+            self.seen_ = X[:, 0]
+            return self
+
+        def decision_function(self, X):
+            return np.isin(X[:, 0], self.seen_).astype(float)
+
+    rng = np.random.default_rng(0)
+    customers, s = rng.integers(40, size=200), rng.random(200) < 0.2
+    groups = validation.row_groups(None, pd.Series(customers).astype(str))
+    folds = validation.assign_folds(s, groups, rng)
+    trial = validation.cross_validate("", Memory(), customers[:, None], s, folds, lambda: None)
+    assert not trial.scores.any()
+    assert trial.found == pytest.approx([0.01, 0.05, 0.1])  # all tied, so no better than chance
+
+
+def test_a_model_that_calls_everything_positive_loses():
+    everything, good = (
+        Trial("a", np.array([1.0, 2]), [], 0.9, []),
+        Trial("b", np.array([-1.0, 2]), [], 0.8, []),
+    )
+    assert [(t.name, t.one_class) for t in validation.ranked([everything, good])] == [
+        ("b", False),
+        ("a", True),
+    ]
