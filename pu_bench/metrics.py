@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pu_bench.arrays import Mask
 
-def classification_metrics(
-    y: np.ndarray, predicted: np.ndarray, scores: np.ndarray
-) -> dict[str, float]:
+
+def classification_metrics(y: Mask, predicted: np.ndarray, scores: np.ndarray) -> dict[str, float]:
     """Metrics from 0 to 1, for boolean `y` and `predicted` and real `scores`.
 
     Precision (eq. 11) is 0 when nothing is predicted positive. PR-AUC is average precision.
@@ -27,7 +27,7 @@ def classification_metrics(
     return {name: float(value) for name, value in metrics.items()}
 
 
-def ranking_metrics(y: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+def ranking_metrics(y: Mask, scores: np.ndarray) -> dict[str, float]:
     """ROC-AUC and average precision. scikit-learn's take longer than a stacked run's training."""
     ranks = np.unique(-scores.astype(float), return_inverse=True)[1]  # tied rows share one
     hits, misses = (np.bincount(ranks, members).cumsum() for members in (y, ~y))

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Scores
 from pu_bench.checks import Rate, Scenario, Share, check_arguments
 from pu_bench.data.marks import population, read_marks
 from pu_bench.errors import InputError
@@ -13,22 +14,22 @@ from pu_bench.errors import InputError
 ScoreName = Literal["lee_liu", "pu_auc", "precision", "recall", "f1", "accuracy"]
 
 
-def ranking_scores(estimator: Any, X: Any) -> np.ndarray:
+def ranking_scores(estimator: Any, X: FeaturesLike) -> Scores:
     """A fitted classifier's score for the positive class, above 0 where it predicts that class."""
     if hasattr(estimator, "decision_function"):
         return np.asarray(estimator.decision_function(X), float)
     return np.asarray(estimator.predict_proba(X)[:, -1], float) - 0.5
 
 
-def lee_liu(s: np.ndarray, predicted: np.ndarray, scenario: Scenario = "single_set") -> float:
+def lee_liu(s: Mask, predicted: Mask, scenario: Scenario = "single_set") -> float:
     """recall²/P(predict positive), which is precision × recall/π (Lee and Liu 2003)."""
     sample = predicted[population(s, scenario)]
     return float(predicted[s].mean() ** 2 / max(sample.mean(), 1 / len(sample)))
 
 
 def corrected_metrics(
-    s: np.ndarray,
-    predicted: np.ndarray,
+    s: Mask,
+    predicted: Mask,
     prior: float,
     noise_rate: float = 0.0,
     scenario: Scenario = "single_set",
@@ -52,12 +53,14 @@ def corrected_metrics(
 
 @dataclass(frozen=True)
 class Scorer:
+    """What `make_scorer` returns. It is a class so that it can be pickled."""
+
     name: ScoreName
     prior: float | None
     noise_rate: float
     scenario: Scenario
 
-    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+    def __call__(self, estimator: Any, X: FeaturesLike, y: LabelsLike) -> float:
         s, codes = read_marks(y)
         if self.name == "pu_auc":
             return float(roc_auc_score(s, ranking_scores(estimator, X)))
@@ -76,10 +79,38 @@ def make_scorer(
     noise_rate: Rate = 0.0,
     scenario: Scenario = "single_set",
 ) -> Scorer:
-    """A value for `scoring=` in scikit-learn's searches. Higher is better.
+    """A score that needs no negatives, for `scoring=` in scikit-learn's searches.
 
-    "lee_liu" and "pu_auc", the AUC of labelled against unlabelled rows, need nothing more.
-    The others need `prior`, and are corrected for `noise_rate` too.
+    Parameters
+    ----------
+    name : {"lee_liu", "pu_auc", "precision", "recall", "f1", "accuracy"}
+        "lee_liu" is recall²/P(predict positive), and "pu_auc" the AUC of labelled against
+        unlabelled rows. The others estimate that metric against the true class.
+    prior : float or None, default=None
+        The share of positives in the population, which the last four need.
+    noise_rate : float, default=0.0
+        The share of labelled rows that are negative, for which the last four are corrected.
+    scenario : {"single_set", "case_control"}, default="single_set"
+        Whether all rows are a sample of the population, or the unlabelled ones alone.
+
+    Returns
+    -------
+    callable
+        `scorer(estimator, X, s)`, which is higher for a better model.
+
+    References
+    ----------
+    Lee and Liu (2003), Learning with positive and unlabeled examples using weighted logistic
+    regression.
+
+    Examples
+    --------
+    >>> from pu_bench import make_estimator
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = make_estimator("weighted_logistic", random_state=0).fit(X, s)
+    >>> make_scorer("f1", prior=0.5)(model, X, s) > 0.9
+    True
     """
     check_arguments(make_scorer, locals())
     if name not in ("lee_liu", "pu_auc"):

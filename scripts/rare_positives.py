@@ -1,4 +1,4 @@
-"""The figures under "Rare positives" in docs/methods.md. It takes about two minutes on one core."""
+"""The figures under "Rare positives" in docs/methods.md. It takes a few minutes on one core."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace

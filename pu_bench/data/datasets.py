@@ -21,9 +21,27 @@ Digits = Annotated[list[Annotated[int, Bounds(ge=0, le=9)]], Bounds(ge=1)]
 
 @dataclass(frozen=True)
 class Dataset:
-    """Features `X` of shape (n, d), and `y` of shape (n,), True for the positive class.
+    """A fully labelled data set, from which a sweep draws its splits, labels and noise.
 
-    X may be sparse, n texts or a DataFrame. `s` marks the labelled rows of data that comes with its own.
+    Rows are matched by position, not by a pandas index. Input that cannot be used raises
+    `InputError`.
+
+    Parameters
+    ----------
+    X : array, sparse matrix or DataFrame of shape (n, d), or n texts
+        The features. NaN is a missing value. Lists become arrays.
+    y : array of shape (n,)
+        The true class: 1 or True for a positive, and 0, -1 or False for a negative. It is kept
+        as booleans.
+    s : array of shape (n,) or None, default=None
+        Which rows are labelled, coded as y is, for data that comes with its own labels. None
+        leaves the sweep to label positives at random.
+
+    Examples
+    --------
+    >>> data = Dataset([[0.5, 1], [2, 3], [4, 1]], [1, -1, 1])
+    >>> data.X.shape, data.y.tolist()
+    ((3, 2), [True, False, True])
     """
 
     X: RawFeatures
@@ -46,32 +64,91 @@ def synthetic(
     features: Count = 2,
     positive_share: Share = 0.5,
 ) -> Dataset:
-    """Two unit Gaussians whose means lie `separation` apart along the diagonal."""
+    """Two Gaussians of unit variance, one for each class.
+
+    Parameters
+    ----------
+    seed : int
+        Fixes the draw.
+    separation : float, default=2√2
+        The distance between the means, which lie on the diagonal.
+    rows : int, default=2000
+        The number of rows.
+    features : int, default=2
+        The number of features.
+    positive_share : float, default=0.5
+        The share of rows that are positive.
+
+    Examples
+    --------
+    >>> int(synthetic(seed=0, rows=100, positive_share=0.1).y.sum())
+    10
+    """
     y = np.arange(rows) < round(positive_share * rows)
     means = np.where(y, 1, -1) * separation / (2 * np.sqrt(features))
     return Dataset(means[:, None] + stream(seed, "synthetic").normal(size=(rows, features)), y)
 
 
+def toy_problem() -> tuple[np.ndarray, Mask, Mask]:
+    """X, s and y for the examples: 400 rows of two distant classes, with half the positives labelled."""
+    data = synthetic(seed=0, rows=400, separation=5.0)
+    return data.X, data.y & (np.arange(400) % 2 == 0), data.y
+
+
 def heart() -> Dataset:
-    """Cleveland's patients, positive with heart disease. Empty cells are NaN."""
+    """The Cleveland patients of UCI's Heart Disease data, positive if ill. Missing values are NaN.
+
+    Examples
+    --------
+    >>> heart().X.shape
+    (303, 13)
+    """
     table = np.genfromtxt(BUNDLE / "heart_cleveland.csv", delimiter=",", skip_header=1)
     return Dataset(table[:, :-1], table[:, -1] == 1)
 
 
 def breast_cancer() -> Dataset:
-    """scikit-learn's copy of the Wisconsin tumours, positive if malignant."""
+    """scikit-learn's copy of the Wisconsin tumours, positive if malignant.
+
+    Examples
+    --------
+    >>> breast_cancer().X.shape
+    (569, 30)
+    """
     X, benign = load_breast_cancer(return_X_y=True)
     return Dataset(X, benign == 0)
 
 
 def digits(*, positive: Digits) -> Dataset:
-    """scikit-learn's 1,797 images of 8 × 8 pixels."""
+    """scikit-learn's handwritten digits, of 8 × 8 pixels.
+
+    Parameters
+    ----------
+    positive : list of int
+        The classes, from 0 to 9, that count as positive.
+
+    Examples
+    --------
+    >>> digits(positive=[0, 1]).X.shape
+    (1797, 64)
+    """
     X, shown = load_digits(return_X_y=True)
     return Dataset(X, np.isin(shown, positive))
 
 
 def mnist(*, positive: Digits) -> Dataset:
-    """The bundled 10,000 images, as rows of 784 pixels from 0 to 255."""
+    """MNIST's test images, which are bundled, as rows of pixels from 0 to 255.
+
+    Parameters
+    ----------
+    positive : list of int
+        The classes, from 0 to 9, that count as positive.
+
+    Examples
+    --------
+    >>> mnist(positive=[3]).X.shape
+    (10000, 784)
+    """
     images = _read_idx("t10k-images-idx3-ubyte.gz", header_bytes=16)
     digits = _read_idx("t10k-labels-idx1-ubyte.gz", header_bytes=8)
     return Dataset(images.reshape(len(digits), -1), np.isin(digits, positive))

@@ -9,21 +9,72 @@ from pu_bench.errors import InputError
 def mnist_full(
     *, root: str, positive: Digits, negative: Digits | None = None, download: bool = True
 ) -> Dataset:
-    """From `<root>/MNIST/raw`. Digits in neither list are left out; `negative=None` leaves none."""
+    """All 70,000 of MNIST's digits, as rows of pixels.
+
+    Parameters
+    ----------
+    root : str
+        The folder that holds `MNIST/raw`.
+    positive : list of int
+        The classes, from 0 to 9, that count as positive.
+    negative : list of int or None, default=None
+        The classes that count as negative; those in neither list are left out. None takes all
+        the others.
+    download : bool, default=True
+        Whether to fetch the files if they are not there.
+
+    Examples
+    --------
+    >>> data = mnist_full(root="data", positive=[0, 1])  # doctest: +SKIP
+    """
     return _load("MNIST", root, positive, negative, download)
 
 
 def fashion_mnist(
     *, root: str, positive: Digits, negative: Digits | None = None, download: bool = True
 ) -> Dataset:
-    """From `<root>/FashionMNIST/raw`."""
+    """Fashion-MNIST's 70,000 images of clothes, as rows of pixels.
+
+    Parameters
+    ----------
+    root : str
+        The folder that holds `FashionMNIST/raw`.
+    positive : list of int
+        The classes, from 0 to 9, that count as positive.
+    negative : list of int or None, default=None
+        The classes that count as negative; those in neither list are left out. None takes all
+        the others.
+    download : bool, default=True
+        Whether to fetch the files if they are not there.
+
+    Examples
+    --------
+    >>> data = fashion_mnist(root="data", positive=[0, 1])  # doctest: +SKIP
+    """
     return _load("FashionMNIST", root, positive, negative, download)
 
 
 def cifar10(
     *, root: str, positive: Digits, negative: Digits | None = None, download: bool = True
 ) -> Dataset:
-    """From `<root>/cifar-10-batches-py`, with the colours first."""
+    """CIFAR-10's 60,000 photographs, with the colours first, as rows of pixels.
+
+    Parameters
+    ----------
+    root : str
+        The folder that holds `cifar-10-batches-py`.
+    positive : list of int
+        The classes, from 0 to 9, that count as positive.
+    negative : list of int or None, default=None
+        The classes that count as negative; those in neither list are left out. None takes all
+        the others.
+    download : bool, default=True
+        Whether to fetch the files if they are not there.
+
+    Examples
+    --------
+    >>> data = cifar10(root="data", positive=[0, 1])  # doctest: +SKIP
+    """
     return _load("CIFAR10", root, positive, negative, download)
 
 

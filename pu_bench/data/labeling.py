@@ -3,10 +3,10 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Scenario
 from pu_bench.data.noise import most_positive_first
 from pu_bench.data.splitting import a_part_lacks_a_class, stratified_mask
@@ -18,11 +18,11 @@ Noise = Callable[..., np.ndarray]
 
 @dataclass(frozen=True)
 class Sample:
-    """Which training `rows` a method gets, and the mark `s` of each."""
+    """Which training `rows` a method gets, and whether each is labelled, `s`."""
 
     rows: np.ndarray
-    s: np.ndarray
-    noise_rate: float  # the share of the clean marks that the noise moved or removed
+    s: Mask
+    noise_rate: float  # the share of the clean labels that the noise moved or removed
     held_out_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     held_out_s: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
 
@@ -43,18 +43,18 @@ def reads_features(noise: Noise) -> bool:
 
 
 def draw_sample(
-    y: np.ndarray,
+    y: Mask,
     frequency: float,
     scenario: Scenario,
     noise: Noise,
     seed: int,
     given: np.ndarray | None = None,
-    X: Any = None,
+    X: Matrix | None = None,
     bias: float = 0.0,
 ) -> Sample:
-    """Mark a share `frequency` of the positives at random, or take `given`; then add `noise`.
+    """Label a share `frequency` of the positives at random, or take `given`; then add `noise`.
 
-    Under `case_control` the marks come from one stratified half, whose other rows are dropped,
+    Under `case_control` the labels come from one stratified half, whose other rows are dropped,
     so that the unlabelled half stays a fair sample of the population. `X` is for a noise that
     depends on the features, and for a `bias` towards labelling the most obvious positives.
     """
@@ -63,11 +63,11 @@ def draw_sample(
     source = np.ones(len(y), bool) if single_set else stratified_mask(y, 0.5, rng)
     positives = np.flatnonzero(y[source])
     clean = np.zeros(source.sum(), bool)
-    order = (
-        most_positive_first(X[source], y[source], bias, rng, positives)
-        if bias
-        else rng.permutation(positives)
-    )
+    features = {} if X is None else {"X": X[source]}
+    if bias:
+        order = most_positive_first(features["X"], y[source], bias, rng, positives)
+    else:
+        order = rng.permutation(positives)
     clean[order[: round(frequency * len(positives))]] = True
     if given is not None:
         if not single_set or not given.any():
@@ -78,7 +78,7 @@ def draw_sample(
     if not clean.any():
         raise InputError(f"labeling.frequency={frequency} marks none of {len(positives)} positives")
 
-    s, features = np.zeros(len(y), bool), {"X": X[source]} if reads_features(noise) else {}
+    s, features = np.zeros(len(y), bool), features if reads_features(noise) else {}
     s[source] = noise(clean, y[source], stream(seed, "noise"), **features)
     if not s.any():
         raise InputError(f"noise.rate leaves none of the {clean.sum()} labelled rows labelled")

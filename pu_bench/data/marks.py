@@ -1,12 +1,15 @@
-"""Read the labels `s` that a user passes to an estimator."""
+"""Read the labels `s` that a user passes to an estimator.
+
+A row's *mark* is its value of s: whether it is labelled, as opposed to y, its true class.
+"""
 
 import warnings
-from typing import Any
 
 import numpy as np
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_X_y, column_or_1d
 
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix
 from pu_bench.checks import Scenario
 from pu_bench.data.matrices import is_plain, usable_features
 from pu_bench.errors import InputError
@@ -14,13 +17,13 @@ from pu_bench.errors import InputError
 CODING = "code labelled rows as 1 or True, and unlabelled rows as 0, -1 or False"
 
 
-def read_marks(labels: Any) -> tuple[np.ndarray, np.ndarray]:
+def read_marks(labels: LabelsLike) -> tuple[Mask, np.ndarray]:
     """A boolean mask of the labelled rows, and the two codes as [unlabelled, labelled]."""
     if is_plain(labels, 1, int) and labels.min() == 0 and labels.max() == 1:
         return labels == 1, np.array([0, 1])
-    labels = column_or_1d(labels, warn=True)
-    kind = type_of_target(labels, input_name="y", raise_unknown=True)
-    codes = np.unique(labels)
+    values = column_or_1d(labels, warn=True)
+    kind = type_of_target(values, input_name="y", raise_unknown=True)
+    codes = np.unique(values)
     found = ", ".join(map(repr, codes[:10].tolist())) + (", ..." if len(codes) > 10 else "")
     if kind != "binary":
         raise InputError(
@@ -28,7 +31,7 @@ def read_marks(labels: Any) -> tuple[np.ndarray, np.ndarray]:
         )
     if codes.dtype.kind not in "biuf":
         raise InputError(f"cannot tell which of the labels {found} is the positive one: {CODING}")
-    s = labels == (codes[1] if len(codes) == 2 else 1)
+    s = values == (codes[1] if len(codes) == 2 else 1)
     require_rows(s, 1)
     if codes.tolist() not in ([0, 1], [-1, 1]):
         # scikit-learn's tools pass any two numbers, and take the greater as positive.
@@ -36,14 +39,16 @@ def read_marks(labels: Any) -> tuple[np.ndarray, np.ndarray]:
     return s, codes
 
 
-def read_sample(X: Any, labels: Any) -> tuple[Any, np.ndarray]:
+def read_sample(X: FeaturesLike, labels: LabelsLike) -> tuple[Matrix, Mask]:
     """Checked features, and the mask of labelled rows."""
-    X, labels = check_X_y(X, labels, "csr", dtype=[np.float64, np.float32], ensure_all_finite=False)
-    return usable_features(X), read_marks(labels)[0]
+    rows, labels = check_X_y(
+        X, labels, "csr", dtype=[np.float64, np.float32], ensure_all_finite=False
+    )
+    return usable_features(rows), read_marks(labels)[0]
 
 
-def require_rows(s: np.ndarray, least: int, purpose: str = "fitting") -> None:
-    """Refuse marks with fewer than `least` rows of either kind."""
+def require_rows(s: Mask, least: int, purpose: str = "fitting") -> None:
+    """Refuse an `s` with fewer than `least` labelled rows, or fewer unlabelled ones."""
     labelled, unlabelled = int(s.sum()), int((~s).sum())
     if min(labelled, unlabelled) < least:
         cause = "too few labels" if labelled and unlabelled else "one class only"
@@ -53,6 +58,6 @@ def require_rows(s: np.ndarray, least: int, purpose: str = "fitting") -> None:
         )
 
 
-def population(s: np.ndarray, scenario: Scenario) -> np.ndarray:
+def population(s: Mask, scenario: Scenario) -> np.ndarray:
     """The mask of the rows that are a sample of p(x)."""
     return np.ones_like(s) if scenario == "single_set" else ~s

@@ -1,61 +1,105 @@
-"""Two readings of the paper's label noise, and two kinds that depend on the features X.
+"""Two interpretations of the paper's noise, and two kinds that depend on the features X.
 
-Each takes the clean marks `s` and the truth `y`, both boolean, and returns the noisy marks.
+Each takes the clean labels `s` and the truth `y`, both boolean, and returns the noisy labels.
 The draws do not depend on `rate`, so the rows changed at one rate are changed at every higher one.
 """
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import scale
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import NonNegative, Rate, Share
 from pu_bench.data.matrices import total_variance
 from pu_bench.errors import InputError
 
 
-def hide(s: np.ndarray, y: np.ndarray, rng: np.random.Generator, *, rate: Rate) -> np.ndarray:
-    """§5.1: round(η·n) of the n labelled positives lose their label."""
+def hide(s: Mask, y: Mask, rng: np.random.Generator, *, rate: Rate) -> np.ndarray:
+    """§5.1: round(η·n) of the n labelled positives lose their label.
+
+    Parameters
+    ----------
+    s : ndarray of shape (n,)
+        True for the rows that are labelled before the noise.
+    y : ndarray of shape (n,)
+        True for the positive rows.
+    rng : Generator
+        The source of chance.
+    rate : float
+        η, the share of the labels that are changed.
+
+    Examples
+    --------
+    >>> y = np.arange(20) < 10
+    >>> s = hide(y, y, np.random.default_rng(0), rate=0.2)
+    >>> int(s.sum()), int((s & ~y).sum())
+    (8, 0)
+    """
     noisy = s.copy()
     noisy[rng.permutation(np.flatnonzero(s))[: round(rate * s.sum())]] = False
     return noisy
 
 
-def contaminate(
-    s: np.ndarray, y: np.ndarray, rng: np.random.Generator, *, rate: Rate
-) -> np.ndarray:
-    """Eq. 4: the labelled set keeps its n rows, and round(η·n) of them are negatives."""
+def contaminate(s: Mask, y: Mask, rng: np.random.Generator, *, rate: Rate) -> np.ndarray:
+    """Eq. 4: the labelled set keeps its n rows, and round(η·n) of them are negatives.
+
+    Parameters
+    ----------
+    s : ndarray of shape (n,)
+        True for the rows that are labelled before the noise.
+    y : ndarray of shape (n,)
+        True for the positive rows.
+    rng : Generator
+        The source of chance.
+    rate : float
+        η, the share of the labels that are changed.
+
+    Examples
+    --------
+    >>> y = np.arange(20) < 10
+    >>> s = contaminate(y, y, np.random.default_rng(0), rate=0.2)
+    >>> int(s.sum()), int((s & ~y).sum())
+    (10, 2)
+    """
     return _replace(s, y, rng, rate, rng.permutation)
 
 
 def instance(
-    s: np.ndarray,
-    y: np.ndarray,
+    s: Mask,
+    y: Mask,
     rng: np.random.Generator,
     *,
-    X: Any,
+    X: Matrix,
     rate: Rate,
     focus: NonNegative = 2.0,
 ) -> np.ndarray:
-    """The same, but negatives near the boundary are mislabelled most."""
+    """As `contaminate`, but negatives near the boundary are mislabelled most.
+
+    X is the features. A negative is drawn with weight exp(`focus`·z), where z is its
+    standardised score.
+    """
     order = partial(most_positive_first, X, y, focus, rng)
     return _replace(s, y, rng, rate, order)
 
 
 def subgroup(
-    s: np.ndarray,
-    y: np.ndarray,
+    s: Mask,
+    y: Mask,
     rng: np.random.Generator,
     *,
-    X: Any,
+    X: Matrix,
     rate: Rate,
     share: Share = 0.25,
 ) -> np.ndarray:
-    """The same, but from the `share` of negatives nearest a random one, and then the next nearest."""
+    """As `contaminate`, but the mislabelled negatives are alike.
+
+    They come from the `share` of negatives that lie nearest a random one in X, and then from
+    the next nearest.
+    """
 
     def order(negatives: np.ndarray) -> np.ndarray:
         distances = euclidean_distances(X[negatives], X[[rng.choice(negatives)]])[:, 0]
@@ -68,7 +112,7 @@ def subgroup(
 
 
 def most_positive_first(
-    X: Any, y: np.ndarray, focus: float, rng: np.random.Generator, rows: np.ndarray
+    X: Matrix, y: Mask, focus: float, rng: np.random.Generator, rows: np.ndarray
 ) -> np.ndarray:
     """`rows`, drawn with weight exp(focus·z), where z is their standardised logistic score."""
     boundary = LogisticRegression(C=10 / total_variance(X), max_iter=1000).fit(X, y)
@@ -78,13 +122,13 @@ def most_positive_first(
 
 
 def _replace(
-    s: np.ndarray,
-    y: np.ndarray,
+    s: Mask,
+    y: Mask,
     rng: np.random.Generator,
     rate: float,
     order: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
-    """Move a share `rate` of the marks to the first negatives in `order`."""
+    """Move a share `rate` of the labels to the first negatives in `order`."""
     noisy = hide(s, y, rng, rate=rate)
     wrong, negatives = s.sum() - noisy.sum(), np.flatnonzero(~y & ~s)
     if wrong > len(negatives):

@@ -1,6 +1,6 @@
 """Split rows into training and test parts, and scale both by the training part alone."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -9,12 +9,13 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from pu_bench.arrays import Mask, Matrix, RawFeatures
 from pu_bench.errors import InputError
 
 Preprocess = Literal["standardize", "center_pixels", "tfidf", "columns", "none"]
 
 
-def stratified_mask(y: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+def stratified_mask(y: Mask, share: float, rng: np.random.Generator) -> np.ndarray:
     """A random `share` of each class of boolean `y`."""
     chosen = np.zeros(len(y), bool)
     for members in (np.flatnonzero(y), np.flatnonzero(~y)):
@@ -22,17 +23,17 @@ def stratified_mask(y: np.ndarray, share: float, rng: np.random.Generator) -> np
     return chosen
 
 
-def at_most_of_each(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+def at_most_of_each(y: Mask, most: int, rng: np.random.Generator) -> np.ndarray:
     """The numbers of up to `most` random rows of each class of boolean `y`."""
     return np.concatenate([rng.permutation(np.flatnonzero(kind))[:most] for kind in (y, ~y)])
 
 
-def a_part_lacks_a_class(y: np.ndarray, chosen: np.ndarray) -> bool:
+def a_part_lacks_a_class(y: Mask, chosen: np.ndarray) -> bool:
     return any(part.all() or not part.any() for part in (y[chosen], y[~chosen]))
 
 
 def split_rows(
-    y: np.ndarray, test_size: float, rng: np.random.Generator
+    y: Mask, test_size: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Row numbers for training and for testing, shuffled so that their order tells nothing."""
     in_test = stratified_mask(y, test_size, rng)
@@ -44,7 +45,7 @@ def split_rows(
     return rng.permutation(np.flatnonzero(~in_test)), np.flatnonzero(in_test)
 
 
-def check_preprocess(X: Any, kind: Preprocess) -> None:
+def check_preprocess(X: RawFeatures, kind: Preprocess) -> None:
     if hasattr(X, "iloc") != (kind == "columns"):
         raise InputError(f"dataset.preprocess={kind}: columns is for a DataFrame, which needs it")
     if X.ndim == 1 and kind != "tfidf":
@@ -55,7 +56,7 @@ def check_preprocess(X: Any, kind: Preprocess) -> None:
         raise InputError("dataset.preprocess=tfidf needs counts; use standardize or none")
 
 
-def preprocess(train: Any, test: Any, kind: Preprocess) -> tuple[Any, Any]:
+def preprocess(train: RawFeatures, test: RawFeatures, kind: Preprocess) -> tuple[Matrix, Matrix]:
     """Both parts as float32, transformed with statistics of `train`."""
     if kind != "columns" and train.dtype == bool:  # scikit-learn's imputer refuses these
         train, test = train.astype(np.float32), test.astype(np.float32)
@@ -68,7 +69,7 @@ def preprocess(train: Any, test: Any, kind: Preprocess) -> tuple[Any, Any]:
         tfidf = TfidfVectorizer() if train.ndim == 1 else TfidfTransformer()
         train, test = tfidf.fit_transform(train), tfidf.transform(test)
     elif kind == "standardize":
-        centre = not sparse.issparse(train)  # centring would fill every cell
+        centre = not sparse.issparse(train)  # centring would make the matrix dense
         scaler = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(with_mean=centre))
         scaler.fit(train)
         train, test = scaler.transform(train), scaler.transform(test)

@@ -15,7 +15,21 @@ Names = Annotated[list[str], Bounds(ge=1)]
 
 
 def newsgroups(*, root: str, positive: Names, download: bool = True) -> Dataset:
-    """Posts as text, positive if their group's name starts with one of `positive`."""
+    """The posts of 20 Newsgroups as text, without headers, footers and quotes.
+
+    Parameters
+    ----------
+    root : str
+        The folder of scikit-learn's copy.
+    positive : list of str
+        A post is positive if its group's name starts with one of these.
+    download : bool, default=True
+        Whether to fetch the files if they are not there.
+
+    Examples
+    --------
+    >>> data = newsgroups(root="data", positive=["sci."])  # doctest: +SKIP
+    """
     try:
         posts = fetch_20newsgroups(
             data_home=root,
@@ -35,9 +49,24 @@ def newsgroups(*, root: str, positive: Names, download: bool = True) -> Dataset:
 
 
 def svmlight(*, files: Names | str, labelled: str | None = None, positive: float = 1.0) -> Dataset:
-    """Rows of local files, all at one width. A row is positive if its label equals `positive`.
+    """The rows of local svmlight files, as one sparse matrix.
 
-    The rows of the further file `labelled` are the labelled set, in place of a random draw.
+    Parameters
+    ----------
+    files : str or list of str
+        The files.
+    labelled : str or None, default=None
+        A further file, whose rows are the labelled set in place of a random draw.
+    positive : float, default=1.0
+        The label of the positive class.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "rows.txt").write_text("1 1:0.5 3:2\\n-1 2:1\\n")
+    ...     svmlight(files=f"{folder}/rows.txt").y.tolist()
+    [True, False]
     """
     names = [files] if isinstance(files, str) else files
     paths = [Path(name).expanduser() for name in [*names, *filter(None, [labelled])]]
@@ -57,5 +86,5 @@ def svmlight(*, files: Names | str, labelled: str | None = None, positive: float
         raise InputError(f"dataset.positive={positive:g} is none of the files' labels: {found}")
     if labelled and not len(loaded[-1]):
         raise InputError(f"dataset.labelled={labelled} has no rows")
-    marks = np.arange(len(labels)) >= len(labels) - len(loaded[-1]) if labelled else None
-    return Dataset(X, labels == positive, marks)
+    s = np.arange(len(labels)) >= len(labels) - len(loaded[-1]) if labelled else None
+    return Dataset(X, labels == positive, s)

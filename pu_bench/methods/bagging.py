@@ -1,9 +1,8 @@
 """Bagging (Mordelet and Vert 2014)."""
 
-from typing import Any
-
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Count
 from pu_bench.data.matrices import total_variance
 from pu_bench.methods.base import PUClassifier, with_parameters
@@ -14,12 +13,35 @@ from pu_bench.seeds import stream
 
 @with_parameters
 class Bagging(PUClassifier):
-    """The mean score of `estimator`s that each learn P against a draw from U as large as P."""
+    """The mean score of classifiers that each learn the labelled rows against as many random others.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of classifiers.
+
+    Attributes
+    ----------
+    models_ : list of classifiers
+        The fitted copies of `estimator`.
+
+    References
+    ----------
+    Mordelet and Vert (2014), A bagging SVM to learn from positive and unlabeled examples.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = Bagging(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     estimator: Learner = "linear_svm"
     n_estimators: Count = 15
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         rng, self.models_ = stream(seed, "bagging"), []
         unit = 1 / total_variance(X)
         for _ in range(self.n_estimators):
@@ -29,7 +51,7 @@ class Bagging(PUClassifier):
             rows = np.concatenate([np.flatnonzero(s), rng.choice(np.flatnonzero(~s), s.sum())])
             self.models_.append(fit_learner(learner, X[rows], s[rows]))
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         return np.mean([ranking_scores(model, X) for model in self.models_], axis=0)
 
     def _probability(self, scores: np.ndarray) -> np.ndarray:

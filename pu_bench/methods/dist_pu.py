@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import NonNegative
 from pu_bench.methods.base import UsesPrior, with_parameters
 from pu_bench.methods.neural import NeuralClassifier
@@ -31,6 +31,8 @@ def balanced_distribution_loss(batch: Batch) -> Tensor:
 
 @dataclass(frozen=True)
 class Alignment(Objective):
+    """The distribution loss and the entropy, and after the warm-up both on blended rows too."""
+
     entropy: float
     mixup: float
     balance: bool = False
@@ -52,11 +54,32 @@ class Alignment(Objective):
 
 @with_parameters
 class DistPU(NeuralClassifier, UsesPrior):
-    """`entropy` and `mixup` weigh those terms."""
+    """A network whose mean prediction is trained to be 1 on labelled rows and π overall.
+
+    Parameters
+    ----------
+    entropy : float
+        The weight of the term that pushes predictions towards 0 or 1.
+    mixup : float
+        The weight of the loss on blends of two rows, which starts halfway through training.
+
+    References
+    ----------
+    Zhao, Xu, Jiang, Wen and Huang (2022), Dist-PU: positive-unlabeled learning from a label
+    distribution perspective.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = DistPU(prior=0.5, random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     entropy: NonNegative = 0.02
     mixup: NonNegative = 0.1
     balance: bool = False
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         return Alignment(self.entropy, self.mixup, self.balance), self._pu_data(X, s, seed)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Scenario
 from pu_bench.methods.base import PUClassifier, with_parameters
 from pu_bench.methods.learners import Learner, fit_calibrated, fit_learner, fit_soft, make_learner
@@ -19,18 +20,23 @@ def unlabelled_posterior(logits: np.ndarray, c: float) -> np.ndarray:
 class _LabelModel(PUClassifier):
     """Starts from g, a Platt-scaled `estimator` of labelled against unlabelled rows.
 
-    `label_frequency_` is c, the mean of g over held-out labelled rows.
+    Attributes
+    ----------
+    label_frequency_ : float
+        c, the share of positives that are labelled: the mean of g over held-out labelled rows.
+    model_ : Calibrated
+        The fitted `estimator`, with its scaling.
     """
 
     estimator: Learner = "linear_svm"
     scenario: Scenario = "single_set"
 
-    def _learner(self, X: Any, seed: int) -> Any:
+    def _learner(self, X: Matrix, seed: int) -> Any:
         learner = make_learner(self.estimator, X, seed)
         # The labels are noisy by design. At C = 1 the SVM fits that noise, and c comes out low.
         return learner.set_params(C=0.1) if self.estimator == "linear_svm" else learner
 
-    def _fit_labels(self, X: Any, s: np.ndarray, learner: Any, seed: int) -> np.ndarray:
+    def _fit_labels(self, X: Matrix, s: Mask, learner: Any, seed: int) -> np.ndarray:
         """Fit g and c, and return each row's held-out logit of g."""
         self.model_, logits = fit_calibrated(
             lambda rows: fit_learner(learner, X[rows], s[rows]), X, s, s, ~s, seed
@@ -41,14 +47,27 @@ class _LabelModel(PUClassifier):
 
 @with_parameters
 class ElkanNoto(_LabelModel):
-    """The rescaled classifier: P(y = 1 | x) = min(1, g/c)."""
+    """Learns g(x), the chance of a label, and rescales it: P(y = 1 | x) = min(1, g/c).
+
+    References
+    ----------
+    Elkan and Noto (2008), Learning classifiers from only positive and unlabeled data.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = ElkanNoto(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     estimator: Learner = "logistic"
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         self._fit_labels(X, s, self._learner(X, seed), seed)
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         # Logits of g, shifted to be 0 where the probability is one half. They never saturate.
         return self.model_.decision_function(X) - self._boundary()
 
@@ -63,13 +82,27 @@ class ElkanNoto(_LabelModel):
         return unlabelled_posterior(logits, c)  # the unlabelled rows are the population
 
 
+@with_parameters
 class WeightedElkanNoto(_LabelModel):
-    """A second, Platt-scaled `estimator`, in which each unlabelled row counts twice.
+    """Learns g(x), the chance of a label, then refits with each unlabelled row counted twice.
 
-    It is a positive of weight w(x), and a negative of weight 1 − w(x).
+    Such a row is a positive of weight w(x) = (1 − c)/c · g/(1 − g), and a negative of weight 1
+    − w(x).
+
+    References
+    ----------
+    Elkan and Noto (2008), Learning classifiers from only positive and unlabeled data.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = WeightedElkanNoto(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         learner = self._learner(X, seed)
         logits = self._fit_labels(X, s, learner, seed)
         # Kept below 1, so that the second fit has negatives even where g has learnt nothing.
@@ -86,5 +119,5 @@ class WeightedElkanNoto(_LabelModel):
             seed,
         )
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         return self.model_.decision_function(X)

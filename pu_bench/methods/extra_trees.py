@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
-from scipy import sparse
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Count
+from pu_bench.data.matrices import is_sparse
 from pu_bench.methods.base import UsesPrior, with_parameters
 from pu_bench.seeds import stream
 
@@ -29,22 +29,50 @@ class Level:
     feature: np.ndarray
     threshold: np.ndarray
 
-    def descend(self, X: Any, rows: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def descend(
+        self, X: Matrix, rows: np.ndarray, nodes: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The entries that go on, and their nodes in the next level."""
         rows, nodes = rows[self.splits[nodes]], nodes[self.splits[nodes]]
-        right = _cells(X, rows, self.feature[nodes]) > self.threshold[nodes]
+        right = _values(X, rows, self.feature[nodes]) > self.threshold[nodes]
         return rows, 2 * (self.splits.cumsum() - 1)[nodes] + right
 
 
 @with_parameters
 class PUExtraTrees(UsesPrior):
-    """Each node takes the best of √d random splits, until it is pure or has under `min_rows`."""
+    """A forest in which each node takes, of √d random splits, the one with the lowest PU risk.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of trees.
+    min_rows : int
+        A node with fewer rows is not split.
+
+    Attributes
+    ----------
+    forests_ : list of lists of Level
+        The trees, in the groups that were grown together.
+
+    References
+    ----------
+    Wilton, Koay, Ko, Xu and Ye (2022), Positive-unlabeled learning using random forests via
+    recursive greedy risk minimization.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = PUExtraTrees(prior=0.5, random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     n_estimators: Count = 50
     min_rows: Count = 20
     _dtype = np.float32
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         sample, rng = self._pu_data(X, s, seed)["population"], stream(seed, "trees")
         weights = np.stack([self.prior_ * s / s.sum(), sample / sample.sum()])
         size = max(1, MOST_ENTRIES // len(s))
@@ -52,10 +80,10 @@ class PUExtraTrees(UsesPrior):
         self.forests_ = [self._grow(X, weights, count, rng) for count in counts]
 
     def _grow(
-        self, X: Any, weights: np.ndarray, trees: int, rng: np.random.Generator
+        self, X: Matrix, weights: np.ndarray, trees: int, rng: np.random.Generator
     ) -> list[Level]:
         spans = X.max(axis=0) - X.min(axis=0)
-        levels, varying = [], np.flatnonzero(spans.toarray() if sparse.issparse(spans) else spans)
+        levels, varying = [], np.flatnonzero(spans.toarray() if is_sparse(spans) else spans)
         rows, nodes = _roots(X.shape[0], trees)
         while len(rows):
             levels.append(
@@ -66,7 +94,7 @@ class PUExtraTrees(UsesPrior):
             rows, nodes = rows[order], nodes[order]
         return levels
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         total, size = np.zeros(X.shape[0]), max(1, MOST_ENTRIES // self.n_estimators)
         for first, levels in product(range(0, len(total), size), self.forests_):
             rows, nodes = _roots(min(size, len(total) - first), len(levels[0].value))
@@ -84,12 +112,12 @@ def _roots(rows: int, trees: int) -> tuple[np.ndarray, np.ndarray]:
     return np.tile(np.arange(rows), trees), np.arange(trees).repeat(rows)
 
 
-def _cells(X: Any, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _values(X: Matrix, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return np.asarray(X[rows, columns]).ravel() if len(rows) else np.zeros(0)
 
 
 def _best_splits(
-    X: Any,
+    X: Matrix,
     rows: np.ndarray,
     nodes: np.ndarray,
     weights: np.ndarray,
@@ -119,7 +147,7 @@ def _best_splits(
 
 
 def _random_splits(
-    X: Any,
+    X: Matrix,
     rows: np.ndarray,
     weights: np.ndarray,
     whole: np.ndarray,
@@ -129,14 +157,14 @@ def _random_splits(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A feature and a cut for each node, and their risk: infinite if the feature is constant there."""
     starts = sizes.cumsum() - sizes
-    if sparse.issparse(X):  # most words are absent, so take one that a member has
+    if is_sparse(X):  # most words are absent, so take one that a member has
         member = rows[starts + rng.integers(sizes)]
         place = X.indptr[member] + rng.integers(np.diff(X.indptr)[member].clip(1))
         tried = X.indices[place.clip(max=X.nnz - 1)]
     else:
         tried = rng.choice(varying, len(sizes))
-    cells = _cells(X, rows, tried.repeat(sizes))
-    low, high = (f.reduceat(cells, starts).astype(float) for f in (np.minimum, np.maximum))
+    values = _values(X, rows, tried.repeat(sizes))
+    low, high = (f.reduceat(values, starts).astype(float) for f in (np.minimum, np.maximum))
     cut = rng.uniform(low, high)
-    right = np.add.reduceat(weights * (cells > cut.repeat(sizes)), starts, axis=1)
+    right = np.add.reduceat(weights * (values > cut.repeat(sizes)), starts, axis=1)
     return tried, cut, np.where(cut < high, node_risk(*right) + node_risk(*(whole - right)), np.inf)

@@ -8,6 +8,7 @@ import torch
 from scipy.special import logit
 from torch import Tensor
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.methods.base import UsesPrior, with_parameters
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.training import risks
@@ -25,6 +26,8 @@ def posterior(f_logits: Tensor, e_logits: Tensor, labelled: Tensor) -> Tensor:
 
 @dataclass(frozen=True)
 class LabellingBias(Objective):
+    """One E step and one gradient step a batch. `pooling` shifts f to the training rows' log-odds."""
+
     balance: bool = False
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -50,14 +53,31 @@ class LabellingBias(Objective):
 
 @with_parameters
 class LBE(NeuralClassifier, UsesPrior):
-    """e is linear. The labels fix only the product f·e, so the prior decides where EM starts."""
+    """Learns the class f(x) together with e(x), the chance that a positive gets a label.
+
+    It is for labels that are no random sample of the positives. e is linear. The labels fix
+    only the product f·e, so the prior decides where expectation–maximisation (EM) starts.
+
+    References
+    ----------
+    Gong et al. (2022), Instance-dependent positive and unlabeled learning with labeling bias
+    estimation.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = LBE(prior=0.5, random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     balance: bool = False
 
     def _network(self) -> Network:
         return Pair(super()._network(), Linear())
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = self._pu_data(X, s, seed)
         hidden = self.prior_ * data["population"].sum() - (s & data["population"]).sum()
         data["usual_logit"] = np.log(s.sum() / max(hidden, 0.05 * s.sum()))

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.utils.validation import has_fit_parameter
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.errors import InputError
 from pu_bench.priors.scores import folds, platt
 from pu_bench.scoring import ranking_scores
@@ -27,7 +28,7 @@ LEARNERS = {
 MOST_KERNEL_ROWS = 20_000
 
 
-def make_learner(learner: Learner, X: Any, seed: int) -> Any:
+def make_learner(learner: Learner, X: Matrix, seed: int) -> Any:
     """An unfitted copy, in which `seed` fills every `random_state` that is unset."""
     model = clone(LEARNERS[learner] if isinstance(learner, str) else learner)
     if not (hasattr(model, "decision_function") or hasattr(model, "predict_proba")):
@@ -47,7 +48,7 @@ def make_learner(learner: Learner, X: Any, seed: int) -> Any:
 
 
 def fit_learner(
-    learner: Any, X: Any, positive: np.ndarray, weights: np.ndarray | None = None
+    learner: Any, X: Matrix, positive: np.ndarray, weights: np.ndarray | None = None
 ) -> Any:
     """A fitted copy. Its labels are 0 and 1, whatever the user's, since some accept no others."""
     arguments = {}
@@ -61,7 +62,7 @@ def fit_learner(
     return clone(learner).fit(X, positive.astype(int), **arguments)
 
 
-def fit_soft(learner: Any, X: Any, positive: np.ndarray, negative: np.ndarray) -> Any:
+def fit_soft(learner: Any, X: Matrix, positive: np.ndarray, negative: np.ndarray) -> Any:
     """Fit with each row counted twice: as a positive and as a negative, with these weights."""
     weights = np.concatenate([positive, negative])
     kept = np.flatnonzero(weights > 0)
@@ -76,14 +77,14 @@ class Calibrated:
     slope: float
     intercept: float
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Matrix) -> Scores:
         return self.slope * ranking_scores(self.model, X) + self.intercept
 
 
 def fit_calibrated(
     fit: Callable[[np.ndarray], Any],
-    X: Any,
-    s: np.ndarray,
+    X: Matrix,
+    s: Mask,
     positive: np.ndarray,
     negative: np.ndarray,
     seed: int,

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
 from pu_bench.checks import Count, Device, Momentum, NonNegative, Positive
 from pu_bench.methods.base import PUClassifier, with_parameters
 from pu_bench.seeds import as_seed
@@ -23,9 +24,63 @@ LossChoice = str | Callable[..., Any]
 
 @with_parameters
 class NeuralClassifier(PUClassifier):
-    """A network trained on minibatches. A subclass says what it minimises.
+    """The base of the methods that train a network on minibatches.
 
-    Fitted, it has `weights_` and `risk_by_epoch_`.
+    A subclass writes `_objective`, which says what to minimise. Fitting has three steps, so
+    that a sweep can train many networks in one pass: `plan` describes the training,
+    `training.trainer.train` does it, and `finish` keeps the result.
+
+    Parameters
+    ----------
+    model : {"mlp", "linear", "cnn"} or Network
+        The network. "mlp" has one hidden layer of 64 units, and "cnn" needs square images.
+    epochs : int
+        The number of passes over the rows.
+    lr : float
+        The learning rate at the start.
+    batch_size : int
+        The rows in a minibatch, which mixes labelled and unlabelled ones in their own
+        proportions.
+    momentum : float
+        SGD's momentum, or Adam's β₁.
+    weight_decay : float
+        The strength of the L2 penalty.
+    optimizer : {"sgd", "adam"}
+        The update rule.
+    schedule : {"constant", "step", "cosine", "restarts"}
+        How the learning rate changes during training.
+    precision : {"float32", "bfloat16"}
+        Of the first matrix product. bfloat16 can be faster on wide data, and changes results.
+    device : {"auto", "cpu", "cuda"}
+        Where to train. "auto" takes a GPU if there is one.
+
+    Attributes
+    ----------
+    network_ : Network
+        The architecture.
+    weights_ : dict of ndarray
+        The trained weights, by name.
+    gain_ : float
+        What the features are multiplied by: 1, unless no row is longer than 1, as in tf-idf.
+    risk_by_epoch_ : ndarray of shape (epochs,)
+        The mean training risk of each epoch.
+
+    Examples
+    --------
+    >>> from pu_bench.training.losses import logistic
+    >>> class TwoMeans(Objective):
+    ...     def batch_loss(self, batch):
+    ...         risk = batch.mean(logistic(batch.scores), "labelled")
+    ...         risk = risk + batch.mean(logistic(-batch.scores), "unlabelled")
+    ...         return risk, risk
+    >>> class Mine(NeuralClassifier):
+    ...     def _objective(self, X, s, seed):
+    ...         return TwoMeans(), {"labelled": s, "unlabelled": ~s}
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = Mine(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
     _dtype = np.float32
@@ -42,19 +97,20 @@ class NeuralClassifier(PUClassifier):
     device: Device = "auto"
 
     @abstractmethod
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
-        """What to minimise, and the data that it needs."""
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
+        """What to minimise, and its data: numbers, and arrays that have one value a row."""
 
-    def plan(self, X: Any, y: Any) -> Job:
+    def plan(self, X: FeaturesLike, y: LabelsLike) -> Job:
+        """Check the input, and describe the training without doing it."""
         return self._job(*self._start_fit(X, y), as_seed(self.random_state))
 
     def _network(self) -> Network:
         return NETWORKS[self.model] if isinstance(self.model, str) else self.model
 
-    def _job(self, X: Any, s: np.ndarray, seed: int) -> Job:
+    def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         return Job(self._recipe(X, seed), *self._objective(X, s, seed))
 
-    def _recipe(self, X: Any, seed: int) -> Recipe:
+    def _recipe(self, X: Matrix, seed: int) -> Recipe:
         self.network_ = self._network()
         self.network_.check(X)
         return Recipe(
@@ -73,14 +129,15 @@ class NeuralClassifier(PUClassifier):
         )
 
     def finish(self, trained: Trained) -> None:
+        """Keep the trainer's result, which makes the estimator fitted."""
         self.weights_ = trained.weights
         self.gain_ = trained.gain
         self.risk_by_epoch_ = trained.risk_by_epoch
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         self.finish(train_one(X, self._job(X, s, seed)))
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         return score(self.network_, self.weights_, X if self.gain_ == 1 else X * self.gain_)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -89,7 +146,16 @@ class NeuralClassifier(PUClassifier):
 
 @with_parameters
 class LossMinimizer(NeuralClassifier):
-    """One whose loss is a choice: a name in `training.losses`, a dotted path or a function."""
+    """The base of the networks whose loss is a setting.
+
+    Parameters
+    ----------
+    loss : str or callable
+        A name in `training.losses.LOSSES`, a dotted path, or an elementwise function of the
+        margin z = y·f(x).
+    tau : float
+        The cap τ, for a loss that has an argument of this name.
+    """
 
     loss: LossChoice = "logistic"
     tau: Positive = 2.0

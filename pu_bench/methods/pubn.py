@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 from torch import Tensor
 
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix
 from pu_bench.checks import Rate
 from pu_bench.data.marks import population
 from pu_bench.errors import InputError
@@ -41,22 +42,49 @@ class Weighted(Objective):
 
 @with_parameters
 class PUbN(NeuralClassifier, UsesPrior):
-    """A first network learns σ by nnPU, and a second the class from rows weighted by it.
+    """Learns from positives, unlabelled rows and, if there are any, negatives of one kind only.
 
-    `rho` is the population's share of the kind of negative that is observed. `coverage` is the
-    share of the other negatives that is taken from the population sample: the paper's τ.
+    A first network learns, by nnPU, the chance σ that a row is of a kind that is observed. A
+    second learns the class from rows weighted by σ.
+
+    Parameters
+    ----------
+    rho : float
+        The population's share of the kind of negative that is observed. Above 0, `fit` needs
+        `negatives`.
+    coverage : float
+        The share of the other negatives that is taken from the population sample: its paper's
+        τ.
+
+    Attributes
+    ----------
+    negatives_ : ndarray of shape (n,) or None
+        The mask that `fit` was given.
+
+    References
+    ----------
+    Hsieh, Niu and Sugiyama (2019), Classification from positive, unlabeled and biased negative
+    data.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = PUbN(prior=0.5, random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
     rho: Rate = 0.0
     coverage: Rate = 0.7
     balance: bool = False
 
-    def fit(self, X: Any, y: Any, negatives: Any = None) -> Self:
+    def fit(self, X: FeaturesLike, y: LabelsLike, negatives: LabelsLike | None = None) -> Self:
         """`negatives` is a mask of the unlabelled rows that are known to be negative."""
         self.negatives_ = None if negatives is None else np.asarray(negatives, bool)
         return super().fit(X, y)
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         negatives = np.zeros_like(s) if self.negatives_ is None else self.negatives_
         if negatives.shape != s.shape or (negatives & s).any():
             raise InputError("negatives should be a mask of the rows, and hold no labelled one")

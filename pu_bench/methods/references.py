@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import LossMinimizer
 from pu_bench.training.objectives import Objective, OrdinaryRisk
@@ -11,11 +12,20 @@ from pu_bench.training.objectives import Objective, OrdinaryRisk
 
 @with_parameters
 class Naive(LossMinimizer):
-    """An ordinary classifier that takes every unlabelled row as negative."""
+    """The floor: an ordinary network that takes every unlabelled row as negative.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = Naive(balance=True, random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     balance: bool = False
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = {"sign": np.where(s, 1, -1)}
         if self.balance:
             data["weight"] = 0.5 / np.where(s, s.mean(), 1 - s.mean())
@@ -24,6 +34,15 @@ class Naive(LossMinimizer):
 
 @with_parameters
 class Supervised(Naive):
-    """The same classifier, given the true label of every training row."""
+    """The ceiling: an ordinary network, which sweeps give the true label of every training row.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = Supervised(random_state=0).fit(X, y)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     sees_true_labels = True

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Count, NonNegative, Rate
 from pu_bench.data.marks import require_rows
 from pu_bench.data.splitting import stratified_mask
@@ -19,13 +18,43 @@ HELD_OUT = 0.2
 
 @with_parameters
 class RiskMinimizer(LossMinimizer, UsesPrior):
-    """Minimises an estimate of the true risk, made from labelled and unlabelled rows.
+    """A network that minimises an estimate of the true risk, made without negatives.
 
-    `risk` is "unbiased" (eq. 2), "non_negative" (Algorithm 1) or "kiryo", which logs the
-    non-negative risk and ascends its negative part, at `gamma` times the rate, below −`beta`.
+    The risk has a part R⁺ on the positives, and a part R⁻ on the negatives, which is the
+    population's less the positives' share of it. `upu`, `nnpu`, `ramp` and the paper's other
+    methods are this class with different choices of `loss` and `risk`.
 
-    With `patience`, a fifth of the rows is held out, and training stops that many epochs after
-    their risk was lowest. `pseudo_labels` and `consistency` weigh two semi-supervised terms.
+    Parameters
+    ----------
+    risk : {"unbiased", "non_negative", "kiryo"}
+        R⁺ + R⁻ (eq. 2); R⁺ + max(0, R⁻) (Algorithm 1); or Kiryo et al.'s update, which logs the
+        latter, and ascends R⁻ when it falls too low.
+    beta : float
+        Under "kiryo", R⁻ is too low below −beta.
+    gamma : float
+        Under "kiryo", the share of the learning rate at which R⁻ is ascended.
+    patience : int or None
+        If set, a fifth of the rows is held out, and training stops this many epochs after their
+        risk was lowest.
+    pseudo_labels : float
+        The weight of a term that trains confident unlabelled rows on their own prediction.
+    consistency : float
+        The weight of a term that asks a blend of two rows to get the blend of their
+        predictions.
+
+    References
+    ----------
+    du Plessis, Niu and Sugiyama (2015), Convex formulation for learning from positive and
+    unlabeled data. Kiryo, Niu, du Plessis and Sugiyama (2017), Positive-unlabeled learning with
+    non-negative risk estimator. Equation numbers are those of Awasthi and Danso (2025).
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = RiskMinimizer(loss="ramp", risk="non_negative", prior=0.5, random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
     risk: RiskName = "kiryo"
@@ -39,7 +68,7 @@ class RiskMinimizer(LossMinimizer, UsesPrior):
     def unused_settings(self) -> set[str]:
         return super().unused_settings() | (set() if self.risk == "kiryo" else {"beta", "gamma"})
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = self._pu_data(X, s, seed)
         if self.patience:
             require_rows(s, 5, "early stopping")

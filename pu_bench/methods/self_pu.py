@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import NonNegative
 from pu_bench.methods.base import UsesPrior, with_parameters
 from pu_bench.methods.neural import NeuralClassifier
@@ -31,6 +32,8 @@ def trusted_signs(scores: Tensor, pool: Tensor, prior: Tensor, share: float) -> 
 
 @dataclass(frozen=True)
 class SelfPaced(Objective):
+    """For each student: nnPU's risk, the loss on the rows that it trusts, and the two pulls."""
+
     distillation: float
     balance: bool = False
 
@@ -77,7 +80,28 @@ class SelfPaced(Objective):
 
 @with_parameters
 class SelfPU(NeuralClassifier, UsesPrior):
-    """Two nnPU students, pulled by `distillation` towards each other and their own running means."""
+    """Two nnPU networks, the students, that come to trust their surest predictions as labels.
+
+    Each is also pulled towards the other, and towards its teacher: a running mean of its own
+    weights.
+
+    Parameters
+    ----------
+    distillation : float
+        The weight of those pulls.
+
+    References
+    ----------
+    Chen et al. (2020), Self-PU: self boosted and calibrated positive-unlabeled training.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = SelfPU(prior=0.5, random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     distillation: NonNegative = 1.0
     balance: bool = False
@@ -85,6 +109,6 @@ class SelfPU(NeuralClassifier, UsesPrior):
     def _network(self) -> Network:
         return Pair(super()._network(), super()._network())
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         trusted = {f"trusted{index}": np.zeros(len(s)) for index in range(2)}
         return SelfPaced(self.distillation, self.balance), self._pu_data(X, s, seed) | trusted

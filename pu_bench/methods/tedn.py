@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Scenario
 from pu_bench.data.marks import population, require_rows
 from pu_bench.data.splitting import stratified_mask
@@ -33,6 +34,8 @@ def without_top(scores: np.ndarray, members: np.ndarray, share: float) -> np.nda
 
 @dataclass(frozen=True)
 class Discarding(Objective):
+    """The logistic risk of P against the rows in `negative`, which each epoch chooses again."""
+
     balance: bool = False
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -53,12 +56,34 @@ class Discarding(Objective):
 
 @with_parameters
 class TEDn(NeuralClassifier):
-    """Estimates π itself, by BBE on a held-out fifth of the rows. The last estimate is `prior_`."""
+    """A network that estimates the prior as it trains, and needs none.
+
+    After each epoch it estimates π by best-bin estimation on a held-out fifth of the rows. It
+    drops the share π of the population that scores highest, and takes the rest as negative.
+
+    Attributes
+    ----------
+    prior_ : float
+        The last estimate of π.
+
+    References
+    ----------
+    Garg, Wu, Smola, Balakrishnan and Lipton (2021), Mixture proportion estimation and PU
+    learning: a modern approach.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = TEDn(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
+    """
 
     scenario: Scenario = "single_set"
     balance: bool = False
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         require_rows(s, 3, "holding rows out")
         out, sample = (
             stratified_mask(s, HELD_OUT, stream(seed, "tedn")),

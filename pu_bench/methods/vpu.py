@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 from torch import Tensor
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import NonNegative, Scenario
 from pu_bench.data.marks import population
 from pu_bench.methods.base import with_parameters
@@ -25,6 +26,8 @@ def variational_loss(batch: Batch) -> Tensor:
 
 @dataclass(frozen=True)
 class Variational(Objective):
+    """The variational loss, and the consistency of log f on blended rows."""
+
     mixup: float
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -38,22 +41,46 @@ class Variational(Objective):
 
 @with_parameters
 class VPU(NeuralClassifier):
-    """`mixup` weighs the consistency term.
+    """A network trained on a variational bound, which needs no prior.
 
-    The loss fixes f only up to a factor, so f is divided by its greatest training value.
+    The loss fixes the probability f only up to a factor, so f is divided by its greatest
+    training value.
+
+    Parameters
+    ----------
+    mixup : float
+        The weight of the consistency term on blends of two rows.
+
+    Attributes
+    ----------
+    highest_ : float
+        That greatest value.
+
+    References
+    ----------
+    Chen, Liu, Wang, Zhao and Wu (2020), A variational approach for learning from positive and
+    unlabeled data.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = VPU(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
     mixup: NonNegative = 0.03
     scenario: Scenario = "single_set"
 
-    def _objective(self, X: Any, s: np.ndarray, seed: int) -> tuple[Objective, dict[str, Any]]:
+    def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         return Variational(self.mixup), {"labelled": s, "population": population(s, self.scenario)}
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         super()._fit(X, s, seed)
         self.highest_ = max(float(expit(super()._scores(X).max())), 1e-12)
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         return super()._scores(X) - logit(self.highest_ / 2)
 
     def _probability(self, scores: np.ndarray) -> np.ndarray:

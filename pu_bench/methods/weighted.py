@@ -1,10 +1,10 @@
 """Methods that take unlabelled rows as noisy negatives, and make their errors cheaper."""
 
 from abc import abstractmethod
-from typing import Any
 
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Positive, Scenario
 from pu_bench.data.matrices import total_variance
 from pu_bench.data.splitting import stratified_mask
@@ -23,30 +23,36 @@ class _CostSensitive(PUClassifier):
     """Fits `estimator` with the costs that score best by Lee and Liu's criterion in three folds.
 
     The costs are row weights, which for an SVM or a logistic regression multiply its C.
-    Those chosen are `costs_`.
+
+    Attributes
+    ----------
+    costs_ : tuple of two floats
+        The costs used, of an error on a labelled row and on an unlabelled one.
+    model_ : classifier
+        The fitted `estimator`.
     """
 
     estimator: Learner
     scenario: Scenario
 
     @abstractmethod
-    def _candidates(self, s: np.ndarray, unit: float) -> list[Costs]:
+    def _candidates(self, s: Mask, unit: float) -> list[Costs]:
         """The costs to try. `unit` is the cost that suits the features' scale."""
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         learner = make_learner(self.estimator, X, seed)
 
         share = min(1, max(MOST_TUNING_ROWS / len(s), 100 / min(s.sum(), (~s).sum())))
         sample = stratified_mask(s, share, stream(seed, "tuning"))
-        rows, marks = X[sample], s[sample]
+        rows, labelled = X[sample], s[sample]
 
         def held_out_score(costs: Costs) -> float:
-            predicted = np.zeros_like(marks)
-            for train, test in folds(marks, seed, most=3).split(rows, marks):
-                weights = np.where(marks[train], *costs)
-                model = fit_learner(learner, rows[train], marks[train], weights)
+            predicted = np.zeros_like(labelled)
+            for train, test in folds(labelled, seed, most=3).split(rows, labelled):
+                weights = np.where(labelled[train], *costs)
+                model = fit_learner(learner, rows[train], labelled[train], weights)
                 predicted[test] = ranking_scores(model, rows[test]) > 0
-            return lee_liu(marks, predicted, self.scenario)
+            return lee_liu(labelled, predicted, self.scenario)
 
         # A kernel does its own scaling.
         is_linear = self.estimator in ("linear_svm", "logistic")
@@ -54,7 +60,7 @@ class _CostSensitive(PUClassifier):
         self.costs_ = max(candidates, key=held_out_score) if candidates[1:] else candidates[0]
         self.model_ = fit_learner(learner, X, s, np.where(s, *self.costs_))
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         return ranking_scores(self.model_, X)
 
     def _probability(self, scores: np.ndarray) -> np.ndarray:
@@ -63,17 +69,34 @@ class _CostSensitive(PUClassifier):
 
 @with_parameters
 class WeightedLogistic(_CostSensitive):
-    """Lee and Liu (2003): labelled rows weigh P(s = 0), and unlabelled rows P(s = 1).
+    """Logistic regression of labelled against unlabelled rows, the two sets weighing the same.
 
     A true positive then has a weighted probability above one half, and a negative below.
-    `C` scales both weights; None chooses it.
+
+    Parameters
+    ----------
+    C : float or None
+        Scales both weights, so a lower one regularises more. None chooses it in three folds.
+
+    References
+    ----------
+    Lee and Liu (2003), Learning with positive and unlabeled examples using weighted logistic
+    regression.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = WeightedLogistic(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
     C: Positive | None = None
     estimator: Learner = "logistic"
     scenario: Scenario = "single_set"
 
-    def _candidates(self, s: np.ndarray, unit: float) -> list[Costs]:
+    def _candidates(self, s: Mask, unit: float) -> list[Costs]:
         share = float(s.mean())
         strengths = [self.C] if self.C else [unit * C for C in (0.3, 1, 3, 10, 30)]
         return [(C * (1 - share), C * share) for C in strengths]
@@ -81,9 +104,27 @@ class WeightedLogistic(_CostSensitive):
 
 @with_parameters
 class BiasedSVM(_CostSensitive):
-    """Liu et al. (2003): an SVM with cost C₊ on labelled rows and a lower C₋ on unlabelled ones.
+    """An SVM whose errors cost more on labelled rows than on unlabelled ones.
 
-    Whichever of `C_positive` and `C_unlabelled` is None is chosen.
+    Parameters
+    ----------
+    C_positive : float or None
+        The cost on labelled rows. None chooses it in three folds.
+    C_unlabelled : float or None
+        The cost on unlabelled rows. None chooses it in three folds.
+
+    References
+    ----------
+    Liu, Dai, Li, Lee and Yu (2003), Building text classifiers using positive and unlabeled
+    examples.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = BiasedSVM(random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
     C_positive: Positive | None = None
@@ -91,7 +132,7 @@ class BiasedSVM(_CostSensitive):
     estimator: Learner = "linear_svm"
     scenario: Scenario = "single_set"
 
-    def _candidates(self, s: np.ndarray, unit: float) -> list[Costs]:
+    def _candidates(self, s: Mask, unit: float) -> list[Costs]:
         if self.C_positive and self.C_unlabelled:
             return [(self.C_positive, self.C_unlabelled)]
         # C₊/C₋ lies around the ratio at which the two sets weigh the same.

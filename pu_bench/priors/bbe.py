@@ -1,9 +1,8 @@
 """Best-bin estimation (Garg et al. 2021, Algorithm 1)."""
 
-from typing import Any
-
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Positive, Scenario
 from pu_bench.data.marks import population
 from pu_bench.priors.scores import out_of_fold_scores
@@ -27,8 +26,38 @@ def best_bin(component: np.ndarray, mixture: np.ndarray) -> float:
     return float(q_mixture[best] / q_component[best])
 
 
-def bbe(
-    *, X: Any, s: np.ndarray, scenario: Scenario, seed: int, C: Positive | None = None
-) -> float:
+def bbe(*, X: Matrix, s: Mask, scenario: Scenario, seed: int, C: Positive | None = None) -> float:
+    """The prior, from the top bin of held-out scores, in which nearly all rows are positive.
+
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n, d)
+        Finite features.
+    s : ndarray of shape (n,)
+        True for the labelled rows.
+    scenario : {"single_set", "case_control"}
+        Whether all rows are a sample of the population, or the unlabelled ones alone.
+    seed : int
+        Fixes every use of chance.
+    C : float or None, default=None
+        The inverse penalty of the logistic regression that scores the rows. None chooses it.
+
+    Returns
+    -------
+    float
+        The prior, clipped to [0.01, 0.95].
+
+    References
+    ----------
+    Garg, Wu, Smola, Balakrishnan and Lipton (2021), Mixture proportion estimation and PU
+    learning: a modern approach.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> 0.4 < bbe(X=X, s=s, scenario="single_set", seed=0) < 0.7
+    True
+    """
     scores = out_of_fold_scores(X, s, C, seed)
     return clipped(best_bin(scores[s], scores[population(s, scenario)]))

@@ -1,11 +1,10 @@
 """DEDPUL (Ivanov 2020): the prior from the density ratio of a classifier's scores."""
 
-from typing import Any
-
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.optimize import isotonic_regression
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Positive, Scenario
 from pu_bench.priors.scores import out_of_fold_scores
 from pu_bench.priors.shares import from_unlabelled_share
@@ -39,7 +38,38 @@ def fixed_point(ratio: np.ndarray) -> float:
 
 
 def dedpul(
-    *, X: Any, s: np.ndarray, scenario: Scenario, seed: int, C: Positive | None = None
+    *, X: Matrix, s: Mask, scenario: Scenario, seed: int, C: Positive | None = None
 ) -> float:
+    """The prior, from the ratio of the labelled and the unlabelled rows' densities of scores.
+
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n, d)
+        Finite features.
+    s : ndarray of shape (n,)
+        True for the labelled rows.
+    scenario : {"single_set", "case_control"}
+        Whether all rows are a sample of the population, or the unlabelled ones alone.
+    seed : int
+        Fixes every use of chance.
+    C : float or None, default=None
+        The inverse penalty of the logistic regression that scores the rows. None chooses it.
+
+    Returns
+    -------
+    float
+        The prior, clipped to [0.01, 0.95].
+
+    References
+    ----------
+    Ivanov (2020), DEDPUL: difference-of-estimated-densities-based positive-unlabeled learning.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> 0.4 < dedpul(X=X, s=s, scenario="single_set", seed=0) < 0.7
+    True
+    """
     scores = out_of_fold_scores(X, s, C, seed)
     return from_unlabelled_share(fixed_point(density_ratio(scores[s], scores[~s])), s, scenario)

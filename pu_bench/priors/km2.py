@@ -4,12 +4,11 @@
 its kernel distance from the valid distributions starts to climb.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy.sparse.linalg import eigsh
 from sklearn.metrics.pairwise import euclidean_distances
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Count, Scenario
 from pu_bench.data.splitting import at_most_of_each
 from pu_bench.priors.shares import from_unlabelled_share
@@ -19,8 +18,39 @@ SHARES = np.linspace(0, 0.95, 20)  # the values of α at which the distance is m
 STEPS = 300
 
 
-def km2(*, X: Any, s: np.ndarray, scenario: Scenario, seed: int, most_rows: Count = 600) -> float:
-    """The kernel matrix is quadratic, so at most `most_rows` of each of P and U are used."""
+def km2(*, X: Matrix, s: Mask, scenario: Scenario, seed: int, most_rows: Count = 600) -> float:
+    """The prior, from how much of the labelled rows' kernel mean fits inside the others'.
+
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n, d)
+        Finite features.
+    s : ndarray of shape (n,)
+        True for the labelled rows.
+    scenario : {"single_set", "case_control"}
+        Whether all rows are a sample of the population, or the unlabelled ones alone.
+    seed : int
+        Fixes every use of chance.
+    most_rows : int, default=600
+        The most rows used of each kind, since the kernel matrix is quadratic.
+
+    Returns
+    -------
+    float
+        The prior, clipped to [0.01, 0.95].
+
+    References
+    ----------
+    Ramaswamy, Scott and Tewari (2016), Mixture proportion estimation via kernel embeddings of
+    distributions.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> 0.4 < km2(X=X, s=s, scenario="single_set", seed=0) < 0.7
+    True
+    """
     rows = at_most_of_each(s, most_rows, stream(seed, "km2"))
     p, u = s[rows] / s[rows].sum(), ~s[rows] / (~s[rows]).sum()
     kernel = _widest_gap_kernel(euclidean_distances(X[rows].astype(float), squared=True), u - p)

@@ -1,7 +1,6 @@
 """Prior estimators by name."""
 
-from typing import Any
-
+from pu_bench.arrays import FeaturesLike, LabelsLike
 from pu_bench.checks import RandomState, Scenario, check_arguments
 from pu_bench.components import build, locate, parameters, standalone
 from pu_bench.data.marks import read_sample
@@ -10,20 +9,44 @@ from pu_bench.seeds import as_seed
 
 
 def estimate_prior(
-    X: Any,
-    s: Any,
+    X: FeaturesLike,
+    s: LabelsLike,
     method: str = "bbe",
     *,
     scenario: Scenario = "single_set",
     random_state: RandomState = 0,
 ) -> float:
-    """The share of positives in the population, from features X (n, d) and labels s (n,).
+    """Estimate the class prior: the share of positives in the population.
 
-    The population is every row, or under `scenario="case_control"` the unlabelled rows.
+    Parameters
+    ----------
+    X : array, DataFrame or sparse matrix of shape (n, d)
+        Finite features, best standardised.
+    s : array of shape (n,)
+        1 or True where a row is labelled, and 0, -1 or False elsewhere.
+    method : {"bbe", "elkan_noto", "dedpul", "km2", "tice", "corrected"}, default="bbe"
+        The estimator. All but "corrected" assume that no label is wrong. docs/methods.md gives
+        their sources.
+    scenario : {"single_set", "case_control"}, default="single_set"
+        Whether all rows are a sample of the population, or the unlabelled ones alone.
+    random_state : int, RandomState or None, default=0
+        Fixes every use of chance.
+
+    Returns
+    -------
+    float
+        The prior, clipped to [0.01, 0.95].
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> round(estimate_prior(X, s), 1)
+    0.5
     """
     check_arguments(estimate_prior, {"scenario": scenario, "random_state": random_state})
     node = standalone("prior", method)
     if "X" not in parameters(locate(node["_target_"])):
         raise InputError(f"the prior {method!r} is given, not estimated from X and s")
-    X, marks = read_sample(X, s)
-    return float(build(node, X=X, s=marks, scenario=scenario, seed=as_seed(random_state))())
+    X, labelled = read_sample(X, s)
+    return float(build(node, X=X, s=labelled, scenario=scenario, seed=as_seed(random_state))())

@@ -1,7 +1,5 @@
 """Held-out scores of a labelled-against-unlabelled classifier, which the estimates start from."""
 
-from typing import Any
-
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -9,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.class_weight import compute_sample_weight
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import column_means, total_variance
 from pu_bench.seeds import child_seed
@@ -17,7 +16,7 @@ from pu_bench.seeds import child_seed
 STRENGTHS = (0.03, 0.1, 0.3, 1.0, 3.0)
 
 
-def folds(s: np.ndarray, seed: int, most: int = 5) -> StratifiedKFold:
+def folds(s: Mask, seed: int, most: int = 5) -> StratifiedKFold:
     """`most` stratified folds, or as many as the rarer kind of row allows."""
     require_rows(s, 2, "cross-validation")
     count = min(most, int(s.sum()), int((~s).sum()))
@@ -28,7 +27,7 @@ def label_classifier(C: float) -> LogisticRegression:
     return LogisticRegression(C=C, class_weight="balanced", max_iter=1000)
 
 
-def out_of_fold_scores(X: Any, s: np.ndarray, C: float | None, seed: int) -> np.ndarray:
+def out_of_fold_scores(X: Matrix, s: Mask, C: float | None, seed: int) -> np.ndarray:
     """Logits of a class-balanced logistic regression. C=None chooses C by held-out likelihood."""
     if C is None:
         return best_strength(X, s, seed)[1]
@@ -39,7 +38,7 @@ def out_of_fold_scores(X: Any, s: np.ndarray, C: float | None, seed: int) -> np.
     return _logistic_regressions(X, s, trains_on, C)[np.arange(len(s)), fold_of]
 
 
-def _logistic_regressions(X: Any, s: np.ndarray, trains_on: np.ndarray, C: float) -> np.ndarray:
+def _logistic_regressions(X: Matrix, s: Mask, trains_on: np.ndarray, C: float) -> np.ndarray:
     """Every row's logit under `label_classifier(C)`, fitted once for each column of `trains_on`.
 
     Reading X is what takes the time, so all the fits share each pass over it.
@@ -69,7 +68,7 @@ def _logistic_regressions(X: Any, s: np.ndarray, trains_on: np.ndarray, C: float
     return logits(minimize(loss, start, method="L-BFGS-B", jac=True, options=options).x)[0]
 
 
-def best_strength(X: Any, s: np.ndarray, seed: int) -> tuple[float, np.ndarray]:
+def best_strength(X: Matrix, s: Mask, seed: int) -> tuple[float, np.ndarray]:
     """The C under which the held-out labels are likeliest, and its held-out logits."""
     strengths = np.array(STRENGTHS) / total_variance(X)
     candidates = [(C, out_of_fold_scores(X, s, C, seed)) for C in strengths.tolist()]

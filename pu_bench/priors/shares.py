@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pu_bench.arrays import Mask
 from pu_bench.checks import Scenario
 
 # The risks degenerate as π nears 0 or 1.
@@ -12,12 +13,12 @@ def clipped(prior: float) -> float:
     return float(np.clip(prior, LOWEST, HIGHEST))
 
 
-def from_unlabelled_share(share: float, s: np.ndarray, scenario: Scenario) -> float:
+def from_unlabelled_share(share: float, s: Mask, scenario: Scenario) -> float:
     """From the share of positives among the unlabelled rows."""
     return clipped(share if scenario == "case_control" else s.mean() + share * (~s).mean())
 
 
-def from_label_frequency(c: float, s: np.ndarray, scenario: Scenario) -> float:
+def from_label_frequency(c: float, s: Mask, scenario: Scenario) -> float:
     """From c, the share of all positive rows that are labelled."""
     positives = s.sum() / max(c, s.mean())
     return from_unlabelled_share((positives - s.sum()) / (~s).sum(), s, scenario)

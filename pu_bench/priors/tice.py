@@ -1,10 +1,9 @@
 """TIcE (Bekker and Davis 2018): no region's labelled share can exceed the label frequency c."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Scenario
 from pu_bench.priors.scores import folds
 from pu_bench.priors.shares import from_label_frequency
@@ -18,8 +17,39 @@ def lower_bounds(labelled: np.ndarray, rows: np.ndarray, c: float, delta: float)
     return labelled / rows - np.sqrt(c * (1 - c) * (1 - delta) / (delta * rows))
 
 
-def tice(*, X: Any, s: np.ndarray, scenario: Scenario, seed: int) -> float:
-    """Grow a tree on each fold, and bound c with the other folds' rows in its nodes."""
+def tice(*, X: Matrix, s: Mask, scenario: Scenario, seed: int) -> float:
+    """The prior, from the most labelled node of a tree, whose labelled share bounds c from below.
+
+    A tree is grown on each fold, and the other folds' rows give the bounds.
+
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n, d)
+        Finite features.
+    s : ndarray of shape (n,)
+        True for the labelled rows.
+    scenario : {"single_set", "case_control"}
+        Whether all rows are a sample of the population, or the unlabelled ones alone.
+    seed : int
+        Fixes every use of chance.
+
+    Returns
+    -------
+    float
+        The prior, clipped to [0.01, 0.95].
+
+    References
+    ----------
+    Bekker and Davis (2018), Estimating the class prior in positive and unlabeled data through
+    decision tree induction.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> 0.4 < tice(X=X, s=s, scenario="single_set", seed=0) < 0.7
+    True
+    """
     counts = []
     for held_out, grown_on in folds(s, seed).split(X, s):
         tree = DecisionTreeClassifier(

@@ -1,18 +1,19 @@
 """Feed rows to torch. Sparse rows stay sparse."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 import torch
-from scipy import sparse
 from sklearn.utils.extmath import row_norms
 from torch import Tensor
+
+from pu_bench.arrays import Matrix
+from pu_bench.data.matrices import is_sparse
 
 MOST_GAIN = 30.0
 
 
-def input_gain(X: Any) -> float:
+def input_gain(X: Matrix) -> float:
     """What to multiply X by: 1, unless no row is longer than 1, as in tf-idf.
 
     SGD barely moves on such rows. Standardised ones have length √d, so they are stretched to that.
@@ -20,8 +21,8 @@ def input_gain(X: Any) -> float:
     return min(X.shape[1] ** 0.5, MOST_GAIN) if row_norms(X).max() < 1.001 else 1.0
 
 
-def as_tensor(X: Any, dtype: torch.dtype, device: str = "cpu") -> Tensor:
-    if not sparse.issparse(X):
+def as_tensor(X: Matrix, dtype: torch.dtype, device: str = "cpu") -> Tensor:
+    if not is_sparse(X):
         return torch.tensor(np.ascontiguousarray(X), dtype=dtype, device=device)
     entries = X.tocoo()
     return torch.sparse_coo_tensor(
@@ -37,8 +38,8 @@ def as_tensor(X: Any, dtype: torch.dtype, device: str = "cpu") -> Tensor:
 class Features:
     """Training rows. Dense ones live on the device; sparse ones are sent a batch at a time."""
 
-    def __init__(self, X: Any, device: str, dtype: torch.dtype = torch.float32) -> None:
-        self.X = X if sparse.issparse(X) else as_tensor(X, dtype, device)
+    def __init__(self, X: Matrix, device: str, dtype: torch.dtype = torch.float32) -> None:
+        self.X = X if is_sparse(X) else as_tensor(X, dtype, device)
         self.device = device
 
     def batches(self, order: np.ndarray, size: int) -> Iterator[tuple[Tensor, Tensor]]:

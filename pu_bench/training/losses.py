@@ -1,4 +1,8 @@
-"""Losses, each an elementwise function of the margin z = y·f(x)."""
+"""Losses, each an elementwise function of the margin z = y·f(x), where y is +1 or −1.
+
+Each takes a tensor of margins, and returns a tensor of the same shape. A *bounded* loss levels off
+as z falls, so that one wrong label can cost only so much.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -16,37 +20,93 @@ from pu_bench.errors import InputError
 
 
 def logistic(z: Tensor) -> Tensor:
-    """log(1 + e^−z), the baselines' unbounded loss."""
+    """log(1 + e^−z), the baselines' unbounded loss.
+
+    Examples
+    --------
+    >>> logistic(torch.tensor([-3.0, 0.0, 3.0]))
+    tensor([3.0486, 0.6931, 0.0486])
+    """
     return softplus(-z)
 
 
 def sigmoid(z: Tensor) -> Tensor:
-    """1/(1 + e^z), the loss of Kiryo et al.'s experiments."""
+    """1/(1 + e^z), the loss of Kiryo et al.'s experiments.
+
+    Examples
+    --------
+    >>> sigmoid(torch.tensor([-3.0, 0.0, 3.0]))
+    tensor([0.9526, 0.5000, 0.0474])
+    """
     return torch.sigmoid(-z)
 
 
 def savage(z: Tensor) -> Tensor:
-    """1/(1 + e^z)², with z the log-odds (Masnadi-Shirazi and Vasconcelos 2008, whose f is z/2)."""
+    """1/(1 + e^z)², with z the log-odds (Masnadi-Shirazi and Vasconcelos 2008, whose f is z/2).
+
+    Examples
+    --------
+    >>> savage(torch.tensor([-3.0, 0.0, 3.0]))
+    tensor([0.9074, 0.2500, 0.0022])
+    """
     return torch.sigmoid(-z) ** 2
 
 
 def gce(z: Tensor, q: float = 0.7) -> Tensor:
-    """(1 − σ(z)^q)/q, the generalised cross-entropy (Zhang and Sabuncu 2018)."""
+    """(1 − σ(z)^q)/q, the generalised cross-entropy (Zhang and Sabuncu 2018).
+
+    Parameters
+    ----------
+    z : Tensor
+        The margins.
+    q : float, default=0.7
+        Near 0 it is the logistic loss, and at 1 the sigmoid loss.
+
+    Examples
+    --------
+    >>> gce(torch.tensor([-3.0, 0.0, 3.0]))
+    tensor([1.2595, 0.5492, 0.0478])
+    """
     return -torch.expm1(-q * logistic(z)) / q
 
 
 def ramp(z: Tensor) -> Tensor:
-    """Eq. 5 as the text describes it: continuous, and capped at 1."""
+    """Eq. 5 as the text describes it: continuous, and capped at 1.
+
+    Examples
+    --------
+    >>> ramp(torch.tensor([-3.0, 0.0, 3.0]))
+    tensor([1.0000, 0.5000, 0.0000])
+    """
     return ((1 - z) / 2).clamp(0, 1)
 
 
 def ramp_printed(z: Tensor) -> Tensor:
-    """Eq. 5 as printed: it nears 2 as z falls to −1, then drops to 1."""
+    """Eq. 5 as printed: it nears 2 as z falls to −1, then drops to 1.
+
+    Examples
+    --------
+    >>> ramp_printed(torch.tensor([-3.0, 0.0, 3.0]))
+    tensor([1., 1., 0.])
+    """
     return torch.where(z <= -1, 1.0, (1 - z).clamp(min=0))
 
 
 def trunc_logistic(z: Tensor, tau: float) -> Tensor:
-    """Eq. 6: min(log(1 + e^−z), τ)."""
+    """Eq. 6: min(log(1 + e^−z), τ).
+
+    Parameters
+    ----------
+    z : Tensor
+        The margins.
+    tau : float
+        The cap τ.
+
+    Examples
+    --------
+    >>> trunc_logistic(torch.tensor([-3.0, 0.0, 3.0]), tau=2.0)
+    tensor([2.0000, 0.6931, 0.0486])
+    """
     return logistic(z).clamp(max=tau)
 
 

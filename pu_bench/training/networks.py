@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +10,7 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import conv2d
 
+from pu_bench.arrays import Matrix
 from pu_bench.checks import Count
 from pu_bench.errors import InputError
 from pu_bench.training.products import affine
@@ -21,12 +21,14 @@ StackedWeights = dict[str, Tensor]
 
 @dataclass(frozen=True)
 class Network(ABC):
+    """An architecture. It holds no weights, so that one instance serves many runs."""
+
     @property
     def activations(self) -> int:
         """About how many values one run computes for one row."""
         return 1
 
-    def check(self, X: Any) -> None:
+    def check(self, X: Matrix) -> None:
         """Raise InputError for features that it cannot read."""
         return
 
@@ -41,6 +43,15 @@ class Network(ABC):
 
 @dataclass(frozen=True)
 class Linear(Network):
+    """f(x) = w·x + b.
+
+    Examples
+    --------
+    >>> weights = Linear().initial_weights(5, np.random.default_rng(0))
+    >>> weights["output.weight"].shape
+    (1, 5)
+    """
+
     def initial_weights(self, features: int, rng: np.random.Generator) -> Weights:
         return _layer("output", features, 1, rng)
 
@@ -50,6 +61,20 @@ class Linear(Network):
 
 @dataclass(frozen=True)
 class MLP(Network):
+    """One hidden layer of ReLU units.
+
+    Parameters
+    ----------
+    hidden : int, default=64
+        The number of units.
+
+    Examples
+    --------
+    >>> weights = MLP(hidden=8).initial_weights(5, np.random.default_rng(0))
+    >>> weights["hidden.weight"].shape
+    (8, 5)
+    """
+
     hidden: Count = 64
 
     @property
@@ -66,7 +91,21 @@ class MLP(Network):
 
 @dataclass(frozen=True)
 class CNN(Network):
-    """Two 3 × 3 convolutions of stride 2, then the MLP. A row is a square image, channels first."""
+    """Two 3 × 3 convolutions of stride 2, then the MLP. A row is a square image, channels first.
+
+    Parameters
+    ----------
+    channels : int, default=16
+        The first convolution's outputs. The second has twice as many.
+    hidden : int, default=64
+        The MLP's units.
+
+    Examples
+    --------
+    >>> weights = CNN(channels=4).initial_weights(28 * 28, np.random.default_rng(0))
+    >>> weights["first.weight"].shape
+    (4, 9)
+    """
 
     channels: Count = 16
     hidden: Count = 64
@@ -75,7 +114,7 @@ class CNN(Network):
     def activations(self) -> int:
         return 400 * self.channels  # as for 32 × 32 pixels
 
-    def check(self, X: Any) -> None:
+    def check(self, X: Matrix) -> None:
         if sparse.issparse(X) or _image_shape(X.shape[1])[1] < 4:
             raise InputError(
                 f"model=cnn needs dense square images, grey or RGB, and has {X.shape[1]} features"
@@ -114,7 +153,7 @@ class Pair(Network):
     def activations(self) -> int:
         return self.first.activations + self.second.activations
 
-    def check(self, X: Any) -> None:
+    def check(self, X: Matrix) -> None:
         self.first.check(X)
 
     def initial_weights(self, features: int, rng: np.random.Generator) -> Weights:

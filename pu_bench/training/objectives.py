@@ -15,14 +15,31 @@ from pu_bench.training.networks import Network, StackedWeights
 
 @dataclass(frozen=True)
 class Team:
-    """The k runs of a stack that share an objective."""
+    """The k runs that train side by side, as part of a stack, and share an objective.
+
+    Attributes
+    ----------
+    network : Network
+        Their architecture.
+    stack : dict of Tensor
+        The weights of all the runs that train together. `weights` is the team's own part.
+    runs : slice
+        Where the team lies along the stack's first axis.
+    data : dict of Tensor
+        What each run's `_objective` returned, stacked to shape (k,) or (k, n). An objective may
+        add to it.
+    rng : Generator
+        Draw nothing whose size depends on k, or a run would depend on those beside it.
+    teacher : dict of Tensor
+        Room for an objective that keeps a running mean of the weights.
+    """
 
     network: Network
     stack: StackedWeights
     runs: slice
-    data: dict[str, Tensor]  # the jobs' `data`, each stacked to (k, ...). Objectives may add to it
-    rng: np.random.Generator  # draw nothing whose size depends on k, or runs depend on company
-    teacher: StackedWeights = field(default_factory=dict)  # for an objective that averages weights
+    data: dict[str, Tensor]
+    rng: np.random.Generator
+    teacher: StackedWeights = field(default_factory=dict)
 
     @property
     def weights(self) -> StackedWeights:
@@ -34,13 +51,27 @@ class Team:
 
 @dataclass(frozen=True)
 class Batch:
-    """One step of a team."""
+    """One minibatch of b rows, as an objective sees it for its k runs.
+
+    Attributes
+    ----------
+    team : Team
+        The runs, with their weights and data.
+    x : Tensor of shape (b, d)
+        The features.
+    rows : Tensor of shape (b,)
+        The rows' numbers in X.
+    scores : Tensor of shape (k, b)
+        Each run's f(x).
+    progress : float
+        The share of training that is done.
+    """
 
     team: Team
-    x: Tensor  # (batch, features)
-    rows: Tensor  # (batch,) row numbers in X
-    scores: Tensor  # (k, batch)
-    progress: float  # the share of training done
+    x: Tensor
+    rows: Tensor
+    scores: Tensor
+    progress: float
 
     @property
     def data(self) -> dict[str, Tensor]:
@@ -67,6 +98,13 @@ class Batch:
 
 @dataclass(frozen=True)
 class Objective(ABC):
+    """What a network minimises. A subclass writes `batch_loss`.
+
+    It holds settings alone, as a frozen dataclass, and runs with equal objectives share each
+    call. Whatever differs between runs, such as their labels, is in `batch.data`.
+    `methods.neural.NeuralClassifier` has an example.
+    """
+
     @abstractmethod
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """The value to descend and the risk to log, each of shape (k,)."""

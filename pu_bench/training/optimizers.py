@@ -14,6 +14,8 @@ Optimizer = Literal["sgd", "adam"]
 
 
 class SGD:
+    """Stochastic gradient descent with momentum. Calling it takes one step."""
+
     def __init__(self, weights: list[Tensor], momentum: float, weight_decay: float) -> None:
         self.weights = [w.detach() for w in weights]
         self.velocities: list[Any] = [

@@ -1,4 +1,4 @@
-"""Early stopping for a stack, whose runs stop at different epochs."""
+"""Early stopping for runs that train side by side, and stop at different epochs."""
 
 import torch
 from torch import Tensor

@@ -1,4 +1,13 @@
-"""The one training loop (Algorithm 1). It trains a stack of runs at once, and knows no method."""
+"""The one training loop (Algorithm 1), which knows no method.
+
+A small network leaves the processor idle, so many are trained at once. The words for that are:
+
+- A *run* is the training of one network, and a *job* (`Job`) is the description of one.
+- A *recipe* (`Recipe`) is the part of a job that fixes the architecture, batches and updates.
+- A *stack* is k runs with one recipe. Their weights are stacked along a first axis of length k,
+  so that one matrix product serves them all. Each run ends as it would alone.
+- A *team* (`objectives.Team`) is the runs of a stack that also share an objective.
+"""
 
 import math
 from collections import defaultdict
@@ -12,6 +21,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pu_bench.arrays import Matrix
 from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
 from pu_bench.seeds import stream
@@ -51,6 +61,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Job:
+    """One network to train: how, on what objective, and with what labels."""
+
     recipe: Recipe
     objective: Objective
     data: dict[str, np.ndarray | float]  # what the objective needs to know of this run
@@ -58,13 +70,15 @@ class Job:
 
 @dataclass(frozen=True)
 class Trained:
+    """The result of one job."""
+
     weights: Weights
     risk_by_epoch: np.ndarray  # the mean of each epoch's batch risks
     gain: float  # the weights expect the features multiplied by this
     numbers: dict[str, float]  # the single numbers in the run's data, as its objective left them
 
 
-def train(X: Any, jobs: Sequence[Job]) -> list[Trained | Exception]:
+def train(X: Matrix, jobs: Sequence[Job]) -> list[Trained | Exception]:
     """Each job's result, or the reason it failed. Jobs with one recipe train together."""
     results: dict[int, Trained | Exception] = {}
     for indices in _group([job.recipe for job in jobs]):
@@ -79,7 +93,8 @@ def train(X: Any, jobs: Sequence[Job]) -> list[Trained | Exception]:
     return [results[index] for index in range(len(jobs))]
 
 
-def train_one(X: Any, job: Job) -> Trained:
+def train_one(X: Matrix, job: Job) -> Trained:
+    """One job's result. Its failure is raised."""
     (result,) = train(X, [job])
     if isinstance(result, Exception):
         raise result
@@ -96,7 +111,7 @@ def _width(recipe: Recipe, start: Weights, rows: int) -> int:
     return max(1, min(by_memory, by_cache))
 
 
-def _train_or_halve(X: Any, jobs: list[Job], start: Weights) -> list[Trained | Exception]:
+def _train_or_halve(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained | Exception]:
     """Halving finds the job that raises, and also cures a stack too large for the memory."""
     try:
         return _train_stack(X, jobs, start)
@@ -108,7 +123,7 @@ def _train_or_halve(X: Any, jobs: list[Job], start: Weights) -> list[Trained | E
 
 
 @torch.enable_grad()
-def _train_stack(X: Any, jobs: list[Job], start: Weights) -> list[Trained | Exception]:
+def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained | Exception]:
     recipe, gain = jobs[0].recipe, input_gain(X)
     features = Features(
         X if gain == 1 else X * gain, recipe.device, getattr(torch, recipe.precision)
@@ -229,7 +244,7 @@ def _result(
 
 
 @torch.no_grad()
-def score(network: Network, weights: Weights, X: Any) -> np.ndarray:
+def score(network: Network, weights: Weights, X: Matrix) -> np.ndarray:
     """One trained network's f(x). In float64, so a row's score does not depend on its batch."""
     stacked = {name: torch.tensor(w[None], dtype=torch.float64) for name, w in weights.items()}
     chunks = (X[first : first + 1024] for first in range(0, X.shape[0], 1024))

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Scenario
 from pu_bench.methods.learners import fit_learner
 from pu_bench.priors.scores import folds
 from pu_bench.scoring import lee_liu, ranking_scores
 
 
-def successive_models(learner: Any, X: Any, s: np.ndarray, negatives: np.ndarray) -> Iterator[Any]:
+def successive_models(learner: Any, X: Matrix, s: Mask, negatives: np.ndarray) -> Iterator[Any]:
     """Fit P against the negatives, add the unlabelled rows called negative, and so on."""
     while True:
         rows = s | negatives
@@ -26,8 +27,8 @@ def successive_models(learner: Any, X: Any, s: np.ndarray, negatives: np.ndarray
 
 def best_round(
     learner: Any,
-    X: Any,
-    s: np.ndarray,
+    X: Matrix,
+    s: Mask,
     negatives: np.ndarray,
     rounds: int,
     scenario: Scenario,

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Count, Positive, Rate, Scenario, Share
 from pu_bench.errors import FallbackWarning
 from pu_bench.methods.base import PUClassifier, with_parameters
@@ -19,14 +20,49 @@ from pu_bench.seeds import stream
 
 @with_parameters
 class TwoStep(PUClassifier):
-    """Finds reliable negatives among the unlabelled rows, then learns P against them.
+    """Finds reliable negatives among the unlabelled rows, then learns the labelled rows against them.
 
-    `estimator` is step 2's "SVM", and may be any classifier. `smoothing` is multinomial naive
-    Bayes's. `spy_share` of P become spies, of which `spy_noise` may fall below the threshold.
-    EM runs for at most `em_rounds`, and the iterated SVM for at most `svm_rounds`.
+    Parameters
+    ----------
+    step1 : {"rocchio", "naive_bayes", "spy", "one_dnf"}
+        How reliable negatives are found. `two_step.negatives` has a function for each.
+    step2 : {"svm", "em", "svm_iterative", "svm_select"}
+        How the classifier is learnt: `estimator` once; naive Bayes by expectation–maximisation
+        (EM); `estimator` again and again, adding the rows that it calls negative; or the best
+        of those rounds.
+    smoothing : float
+        What multinomial naive Bayes adds to each count.
+    spy_share : float
+        The share of labelled rows that "spy" hides among the unlabelled ones.
+    spy_noise : float
+        The share of those spies that may score below the threshold.
+    em_rounds : int
+        The most rounds of EM.
+    svm_rounds : int
+        The most rounds of the iterated `estimator`.
 
-    Fitted, `reliable_negatives_` holds step 1's row numbers. If step 1 finds none, it warns, sets
-    `used_fallback_`, and takes the rows that it scores lowest: as many as P has, up to half of U.
+    Attributes
+    ----------
+    reliable_negatives_ : ndarray of int
+        The row numbers that step 1 chose.
+    used_fallback_ : bool
+        Whether step 1 found none. It then warns, and takes the rows that it scores lowest: as
+        many as are labelled, up to half of the unlabelled ones.
+    model_ : classifier
+        Step 2's result.
+
+    References
+    ----------
+    Liu, Dai, Li, Lee and Yu (2003), Building text classifiers using positive and unlabeled
+    examples. Li, A survey on positive and unlabelled learning, §2.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> model = TwoStep(step1="rocchio", step2="em", random_state=0).fit(X, s)
+    >>> model.score(X, y) > 0.9
+    True
     """
 
     step1: Literal["rocchio", "naive_bayes", "spy", "one_dnf"] = "rocchio"
@@ -39,7 +75,7 @@ class TwoStep(PUClassifier):
     svm_rounds: Count = 20
     scenario: Scenario = "single_set"
 
-    def _fit(self, X: Any, s: np.ndarray, seed: int) -> None:
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         scores = self._step1_scores(X, s, seed)
         reliable = ~s & (scores < 0)
         self.used_fallback_ = not reliable.any()
@@ -54,7 +90,7 @@ class TwoStep(PUClassifier):
         self.reliable_negatives_ = np.flatnonzero(reliable)
         self.model_ = self._step2_model(X, s, reliable, seed)
 
-    def _step1_scores(self, X: Any, s: np.ndarray, seed: int) -> np.ndarray:
+    def _step1_scores(self, X: Matrix, s: Mask, seed: int) -> Scores:
         if self.step1 == "rocchio":
             return negatives.rocchio(X, s)
         if self.step1 == "naive_bayes":
@@ -66,7 +102,7 @@ class TwoStep(PUClassifier):
             X, s, rng, self.spy_share, self.spy_noise, self.smoothing, self.em_rounds
         )
 
-    def _step2_model(self, X: Any, s: np.ndarray, reliable: np.ndarray, seed: int) -> Any:
+    def _step2_model(self, X: Matrix, s: Mask, reliable: np.ndarray, seed: int) -> Any:
         if self.step2 == "em":
             return expectation_maximization(X, s, reliable, self.smoothing, self.em_rounds)
         learner = make_learner(self.estimator, X, seed)
@@ -82,7 +118,7 @@ class TwoStep(PUClassifier):
             "two_step/used_fallback": int(self.used_fallback_),
         }
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: Matrix) -> Scores:
         return ranking_scores(self.model_, X)
 
     def _probability(self, scores: np.ndarray) -> np.ndarray:

@@ -4,11 +4,11 @@ scikit-learn's would need each row twice for soft labels, and its Gaussian refus
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
+from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.data.matrices import column_means, is_counts, squared
 
 VARIANCE_FLOOR = 0.01  # as a share of the feature's variance over both classes
@@ -22,13 +22,13 @@ class NaiveBayes:
     linear: np.ndarray
     constant: float
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Matrix) -> Scores:
         odds = X @ self.linear + self.constant
         return np.asarray(odds if self.quadratic is None else odds + squared(X) @ self.quadratic)
 
 
 def fit_naive_bayes(
-    X: Any, positive: np.ndarray, negative: np.ndarray, smoothing: float
+    X: Matrix, positive: np.ndarray, negative: np.ndarray, smoothing: float
 ) -> NaiveBayes:
     """Multinomial on counts, and otherwise Gaussian. Each row has a weight in each class."""
     weights = np.stack([positive, negative]) + 1e-12  # EM may empty a class
@@ -51,7 +51,7 @@ def fit_naive_bayes(
 
 
 def expectation_maximization(
-    X: Any, s: np.ndarray, negatives: np.ndarray, smoothing: float, rounds: int
+    X: Matrix, s: Mask, negatives: np.ndarray, smoothing: float, rounds: int
 ) -> NaiveBayes:
     """Start from `s` against `negatives`. Then relabel all but `s` and refit, until stable."""
     model, positive = fit_naive_bayes(X, s, negatives, smoothing), s.astype(float)

@@ -1,17 +1,16 @@
 """Step 1 (survey §2.1). Each method scores every row, below 0 where it is reliably negative."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import column_means, is_counts
 from pu_bench.methods.two_step.naive_bayes import expectation_maximization, fit_naive_bayes
 
 
-def rocchio(X: Any, s: np.ndarray, alpha: float = 16, beta: float = 4) -> np.ndarray:
+def rocchio(X: Matrix, s: Mask, alpha: float = 16, beta: float = 4) -> np.ndarray:
     """Cosine similarity to P's prototype, less that to U's."""
     unit = normalize(X)
     p, u = column_means(unit, s), column_means(unit, ~s)
@@ -19,7 +18,7 @@ def rocchio(X: Any, s: np.ndarray, alpha: float = 16, beta: float = 4) -> np.nda
     return np.asarray(unit @ (positive - negative))
 
 
-def naive_bayes(X: Any, s: np.ndarray, smoothing: float) -> np.ndarray:
+def naive_bayes(X: Matrix, s: Mask, smoothing: float) -> np.ndarray:
     """The log-odds of P against U, with U weighted down to the size of P.
 
     At their own sizes, few labels would make nearly every hidden positive a reliable negative.
@@ -28,8 +27,8 @@ def naive_bayes(X: Any, s: np.ndarray, smoothing: float) -> np.ndarray:
 
 
 def spy(
-    X: Any,
-    s: np.ndarray,
+    X: Matrix,
+    s: Mask,
     rng: np.random.Generator,
     share: float,
     noise: float,
@@ -50,7 +49,7 @@ def spy_threshold(spy_scores: np.ndarray, noise: float) -> float:
     return float(np.quantile(spy_scores, noise, method="lower"))
 
 
-def one_dnf(X: Any, s: np.ndarray) -> np.ndarray:
+def one_dnf(X: Matrix, s: Mask) -> np.ndarray:
     """−1 for a row with no positive feature: one that a greater share of P has than of U.
 
     Other rows score the share of their features that are positive.
@@ -61,7 +60,7 @@ def one_dnf(X: Any, s: np.ndarray) -> np.ndarray:
     return np.where(hits > 0, hits / np.maximum(present, 1), -1)
 
 
-def _binary_features(X: Any) -> Any:
+def _binary_features(X: Matrix) -> Matrix:
     """A count is present above 0. A real feature makes two: in its top and its bottom quarter.
 
     For sparse real features, the two are above and below 0.

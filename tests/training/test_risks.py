@@ -4,20 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from pu_bench.training import losses, risks
+from pu_bench.training import risks
 from pu_bench.training.losses import find_loss
 from pu_bench.training.objectives import Batch, OrdinaryRisk, PURisk, Team
-
-MARGINS = [-3.0, -1.0, -0.5, 0.0, 0.5, 1.0, 3.0]
-BY_HAND = {
-    "logistic": [3.0486, 1.3133, 0.9741, 0.6931, 0.4741, 0.3133, 0.0486],
-    "trunc_logistic": [2.0, 1.3133, 0.9741, 0.6931, 0.4741, 0.3133, 0.0486],
-    "sigmoid": [0.9526, 0.7311, 0.6225, 0.5, 0.3775, 0.2689, 0.0474],
-    "savage": [0.9074, 0.5344, 0.3875, 0.25, 0.1425, 0.0723, 0.0022],
-    "gce": [1.2595, 0.8588, 0.7062, 0.5492, 0.4034, 0.2813, 0.0478],
-    "ramp": [1, 1, 0.75, 0.5, 0.25, 0, 0],
-    "ramp_printed": [1, 1, 1.5, 1, 0.5, 0, 0],
-}
 
 
 def batch_of(scores, **data):
@@ -32,16 +21,6 @@ def evaluate(objective, p_scores, u_scores, prior):
     data = {"labelled": labelled, "population": 1 - labelled, "prior": torch.tensor([prior])}
     step, risk = objective.batch_loss(batch_of(scores, **data))
     return step.item(), risk.item(), torch.autograd.grad(step, scores)[0][0].numpy()
-
-
-@pytest.mark.parametrize("name", losses.LOSSES)
-def test_loss_by_hand(name):
-    values = find_loss(name, tau=2.0)(torch.tensor(MARGINS))
-    assert values.tolist() == pytest.approx(BY_HAND[name], abs=1e-4)
-
-
-def test_tau_is_the_cap():
-    assert find_loss("trunc_logistic", 1.25)(torch.tensor([-50.0])).item() == 1.25
 
 
 @pytest.mark.parametrize(
@@ -127,3 +106,8 @@ def test_eq_10_bounds_what_noise_does_to_a_bounded_risk(name, cap):
         assert widest == pytest.approx(rate * cap, abs=1e-6)  # the bound holds, and is reached
     else:
         assert widest > 10 * rate
+
+
+def test_balance_weighs_each_class_by_a_half():
+    parts = risks.balanced(torch.tensor(0.1 * 0.6), torch.tensor(0.9 * 0.2), torch.tensor(0.1))
+    assert parts == pytest.approx((0.3, 0.1))

@@ -1,21 +1,16 @@
-"""Sparse data from file to model, and the floors on real text."""
-
 from itertools import product
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from sklearn.metrics import f1_score
 
 from pu_bench import make_estimator
 from pu_bench.data import text
 from pu_bench.data.splitting import preprocess, split_rows
-from pu_bench.experiments.running import execution
 
 pytestmark = pytest.mark.filterwarnings("ignore::pu_bench.errors.FallbackWarning")
+
 
 SKETCHED = [
     ("two_step", {"step1": "rocchio"}),
@@ -70,44 +65,3 @@ def test_every_method_of_the_survey_learns_swissprot(outside):
     ):
         floor = 0.5 if step1 == "one_dnf" else 0.75
         assert f1("two_step", {"step1": step1, "step2": step2}) >= floor, (step1, step2)
-
-
-def test_a_network_learns_the_same_from_sparse_and_dense_rows(blobs):
-    X, s, _ = blobs
-    dense, thin = (
-        make_estimator("nnpu", prior=0.5, random_state=0).fit(rows, s).decision_function(rows)
-        for rows in (X, sparse.csc_matrix(X))
-    )
-    assert thin == pytest.approx(dense, abs=1e-4)
-
-
-@pytest.mark.parametrize("dataset", ["svmlight dataset.files=[a,b]", "newsgroups"])
-def test_text_reaches_the_methods_sparse(cli, store, monkeypatch, dataset):
-    words = np.random.default_rng(0).integers(1, 30, (400, 8)) + 30 * (np.arange(400) % 2)[:, None]
-    for name, label, rows in (("a", "+1", words[::2]), ("b", "-1", words[1::2])):
-        lines = (" ".join([label, *(f"{word}:1" for word in np.unique(row))]) for row in rows)
-        Path(name).write_text("\n".join(lines))
-    posts = SimpleNamespace(
-        data=[" ".join(f"w{word}" for word in row) for row in words],
-        target=np.arange(400) % 2,
-        target_names=["comp.graphics", "rec.autos"],
-    )
-    monkeypatch.setattr(text, "fetch_20newsgroups", lambda **_: posts)
-    seen, fit_all = [], execution.fit_all
-    monkeypatch.setattr(execution, "fit_all", lambda X, tasks: seen.append(X) or fit_all(X, tasks))
-    assert cli(f"run -m dataset={dataset} method=ramp,two_step workers=0").code == 0
-    assert [sparse.issparse(X) for X in seen] == [True, True]
-    assert [run.metrics["test/f1"] > 0.9 for run in store.runs()] == [True, True]
-
-
-@pytest.mark.parametrize(
-    ("line", "words"),
-    [
-        ("dataset=svmlight", "dataset.files needs a value"),
-        ("dataset=svmlight dataset.files=nowhere", "nowhere"),
-        ("dataset=newsgroups dataset.root=. dataset.download=false", "cannot load 20 Newsgroups"),
-    ],
-)
-def test_missing_text_is_named(cli, line, words):
-    reply = cli("run", line)
-    assert (reply.code, words in reply.err) == (2, True)

@@ -1,0 +1,70 @@
+"""Complete an estimator's docstring, so that `help()` describes what it inherits too.
+
+A class documents the parameters and attributes that it adds, in numpydoc's format. The others are
+taken from its base classes, or from `Common`, and each parameter's default from the constructor.
+"""
+
+import inspect
+import re
+
+HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
+ENTRY = re.compile(r"^(\w+) : (.*?)(?:, default=.*)?\n((?: {4}.*\n?)+)", re.MULTILINE)
+LEADING = ("", "Parameters", "Attributes")  # "" is the text before the first heading
+
+Entries = dict[str, tuple[str, str]]  # the type and the description, by name
+
+
+class Common:
+    """The parameters that several unrelated estimators have.
+
+    Parameters
+    ----------
+    scenario : {"single_set", "case_control"}
+        Which rows are a fair sample of the population: all of them, or the unlabelled ones alone.
+    estimator : {"linear_svm", "rbf_svm", "logistic"} or classifier
+        The ordinary classifier that the method wraps. An instance is copied, not changed.
+    balance : bool
+        Weigh the two classes equally, however rare the positives are. The model then aims at
+        balanced accuracy, and its probabilities are those of a population that is half positive.
+    """
+
+
+def complete_docstring(cls: type) -> str:
+    """The class's own docstring, with all its parameters and attributes listed."""
+    sections = _sections(cls)
+    sources = [*cls.__mro__, Common]
+    known, lines = _entries(sources, "Parameters"), []
+    arguments = inspect.signature(cls).parameters
+    for name in (name for name in known if name in arguments):
+        (kind, description), default = known[name], arguments[name].default
+        suffix = "" if default is inspect.Parameter.empty else f", default={default!r}"
+        lines.append(f"{name} : {kind}{suffix}\n{description}")
+    sections["Parameters"] = "\n".join(lines)
+    attributes = _entries(sources, "Attributes").items()
+    sections["Attributes"] = "\n".join(
+        f"{name} : {kind}\n{text}" for name, (kind, text) in attributes
+    )
+    titles = [title for title in dict.fromkeys([*LEADING, *sections]) if sections[title]]
+    return "\n\n".join(_heading(title) + sections[title] for title in titles)
+
+
+def _heading(title: str) -> str:
+    return f"{title}\n{'-' * len(title)}\n" if title else ""
+
+
+def _sections(cls: type) -> dict[str, str]:
+    summary, *rest = HEADING.split(inspect.cleandoc(cls.__doc__ or ""))
+    return {
+        title: text.rstrip()
+        for title, text in zip(["", *rest[::2]], [summary, *rest[1::2]], strict=True)
+    }
+
+
+def _entries(sources: list[type], title: str) -> Entries:
+    """The entries of one section. Where two classes describe a name, the first one wins."""
+    entries: Entries = {}
+    for source in sources:
+        if not source.__module__.startswith("sklearn"):
+            for name, kind, description in ENTRY.findall(_sections(source).get(title, "")):
+                entries.setdefault(name, (kind, description.rstrip()))
+    return entries

@@ -1,0 +1,40 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+from pu_bench.data.labeling import draw_sample
+from pu_bench.data.noise import contaminate, hide
+from pu_bench.errors import InputError
+
+Y = np.arange(500) % 5 < 2  # 200 positives and 300 negatives
+
+
+def sample(noise, rate, scenario="single_set", seed=0, frequency=0.5, y=Y):
+    return draw_sample(y, frequency, scenario, partial(noise, rate=rate), seed)
+
+
+@pytest.mark.parametrize(("noise", "labelled", "wrong"), [(contaminate, 50, 20), (hide, 30, 0)])
+def test_case_control_keeps_the_unlabelled_half_a_fair_sample(noise, labelled, wrong):
+    drawn = sample(noise, 0.4, "case_control")
+    truth = Y[drawn.rows]
+    assert (drawn.s.sum(), (drawn.s & ~truth).sum()) == (labelled, wrong)
+    assert ((~drawn.s).sum(), truth[~drawn.s].mean()) == (250, 0.4)
+
+
+def test_impossible_samples_are_refused():
+    with pytest.raises(InputError, match="needs 54 negatives to mislabel, but there are 10"):
+        sample(contaminate, 0.6, frequency=1, y=np.arange(100) < 90)
+    with pytest.raises(InputError, match=r"noise\.rate leaves none"):
+        sample(hide, 1.0)
+    with pytest.raises(InputError, match=r"labeling\.frequency"):
+        sample(hide, 0, frequency=0.001)
+
+
+def test_biased_labelling_prefers_obvious_positives(cells):
+    from pu_bench.experiments.running.execution import Split
+
+    fair, biased = cells("labeling.bias=0,2")
+    split = Split(fair)
+    one, other = (split.features[0][split.sample(cell).s] for cell in (fair, biased))
+    assert (len(one), other.mean() > one.mean() + 0.25) == (len(other), True)

@@ -1,0 +1,43 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from pu_bench.data import text
+from pu_bench.experiments.running import execution
+
+pytestmark = pytest.mark.filterwarnings("ignore::pu_bench.errors.FallbackWarning")
+
+
+@pytest.mark.parametrize("dataset", ["svmlight dataset.files=[a,b]", "newsgroups"])
+def test_text_reaches_the_methods_sparse(cli, store, monkeypatch, dataset):
+    words = np.random.default_rng(0).integers(1, 30, (400, 8)) + 30 * (np.arange(400) % 2)[:, None]
+    for name, label, rows in (("a", "+1", words[::2]), ("b", "-1", words[1::2])):
+        lines = (" ".join([label, *(f"{word}:1" for word in np.unique(row))]) for row in rows)
+        Path(name).write_text("\n".join(lines))
+    posts = SimpleNamespace(
+        data=[" ".join(f"w{word}" for word in row) for row in words],
+        target=np.arange(400) % 2,
+        target_names=["comp.graphics", "rec.autos"],
+    )
+    monkeypatch.setattr(text, "fetch_20newsgroups", lambda **_: posts)
+    seen, fit_all = [], execution.fit_all
+    monkeypatch.setattr(execution, "fit_all", lambda X, tasks: seen.append(X) or fit_all(X, tasks))
+    assert cli(f"run -m dataset={dataset} method=ramp,two_step workers=0").code == 0
+    assert [sparse.issparse(X) for X in seen] == [True, True]
+    assert [run.metrics["test/f1"] > 0.9 for run in store.runs()] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("dataset=svmlight", "dataset.files needs a value"),
+        ("dataset=svmlight dataset.files=nowhere", "nowhere"),
+        ("dataset=newsgroups dataset.root=. dataset.download=false", "cannot load 20 Newsgroups"),
+    ],
+)
+def test_missing_text_is_named(cli, line, words):
+    reply = cli("run", line)
+    assert (reply.code, words in reply.err) == (2, True)
