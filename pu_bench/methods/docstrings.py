@@ -8,10 +8,11 @@ import inspect
 import re
 
 HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
-ENTRY = re.compile(r"^(\w+) : (.*?)(?:, default=.*)?\n((?: {4}.*\n?)+)", re.MULTILINE)
+# "name : type, default=value" and its indented description. All but the name may be absent.
+ENTRY = re.compile(r"^(\S.*?)( : .*?)?(?:, default=.*)?$((?:\n+ .*)*)", re.MULTILINE)
 LEADING = ("", "Parameters", "Attributes")  # "" is the text before the first heading
 
-Entries = dict[str, tuple[str, str]]  # the type and the description, by name
+Entries = dict[str, tuple[str, str]]  # by name: " : type", and the description's lines
 
 
 class Common:
@@ -38,12 +39,10 @@ def complete_docstring(cls: type) -> str:
     for name in (name for name in known if name in arguments):
         (kind, description), default = known[name], arguments[name].default
         suffix = "" if default is inspect.Parameter.empty else f", default={default!r}"
-        lines.append(f"{name} : {kind}{suffix}\n{description}")
+        lines.append(f"{name}{kind}{suffix}{description}")
     sections["Parameters"] = "\n".join(lines)
     attributes = _entries(sources, "Attributes").items()
-    sections["Attributes"] = "\n".join(
-        f"{name} : {kind}\n{text}" for name, (kind, text) in attributes
-    )
+    sections["Attributes"] = "\n".join(f"{name}{kind}{text}" for name, (kind, text) in attributes)
     titles = [title for title in dict.fromkeys([*LEADING, *sections]) if sections[title]]
     return "\n\n".join(_heading(title) + sections[title] for title in titles)
 
@@ -65,6 +64,7 @@ def _entries(sources: list[type], title: str) -> Entries:
     entries: Entries = {}
     for source in sources:
         if not source.__module__.startswith("sklearn"):
-            for name, kind, description in ENTRY.findall(_sections(source).get(title, "")):
-                entries.setdefault(name, (kind, description.rstrip()))
+            for names, kind, description in ENTRY.findall(_sections(source).get(title, "")):
+                for name in names.split(", "):
+                    entries.setdefault(name, (kind, description.rstrip()))
     return entries

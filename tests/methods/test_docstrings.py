@@ -25,9 +25,16 @@ def test_a_users_subclass_keeps_its_words_and_gains_the_rest():
     class Mine(ElkanNoto):
         """Mine.
 
+        Attributes
+        ----------
+        low_, high_ : float
+            Limits.
+        bare_
+
         Notes
         -----
         Also mine.
         """
 
+    assert "low_ : float\n    Limits.\nhigh_ : float\n    Limits.\nbare_\n" in Mine.__doc__
     assert re.fullmatch(r"(?s)Mine\.\n\nParameters.*label_frequency_ : .*Also mine\.", Mine.__doc__)
