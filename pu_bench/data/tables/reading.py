@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +22,11 @@ def read_table(path: Path, options: ReadOptions, names: Collection[str]) -> RawT
         raise InputError(f"{path} is empty")
     header, body = [" ".join(name.split()) for name in grid.iloc[0]], grid.iloc[1:]
     if set(map(plain, names)).isdisjoint(map(plain, header)):
+        near = get_close_matches(next(iter(names)), header, 1)
+        hint = f" Did you mean {near[0]!r}?" if near else ""
         raise InputError(
-            f"{path} has no column {listed(names, 3)}. The first row read is {listed(header)}; "
+            f"{path} has no column {listed(names, 3)}.{hint} "
+            f"The first row read is {listed(header)}; "
             f"if that is not the header, give {setting('header_row')} or {setting('separator')}"
         )
     filled = body.apply(lambda column: ~column.str.strip().isin(["", "-"])).astype(bool)

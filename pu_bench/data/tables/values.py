@@ -13,6 +13,9 @@ Decimal = Literal[".", ","]
 UNSPACED = "[\u3040-\u9fff]"  # Chinese and Japanese, in which a character is about a word
 # In a column of numbers or dates, these mean an empty cell.
 MISSING = ["", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "#n/a", "?", "-", "–", "—", "."]
+# What a spreadsheet exports for a formula that failed. In the workbook itself it reads as empty.
+FORMULA_ERRORS = ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"]
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．－＋", "0123456789.-+")
 NUMBER = r"[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({point}\d*)?|{point}\d+)([eE][+-]?\d+)?"
 NUMBERS: dict[Decimal, str] = {
     ".": NUMBER.format(point=r"\.", group=",") + r"|(?i:[+-]?inf(inity)?)",
@@ -43,8 +46,10 @@ def decimal_marks(cells: pd.Series) -> list[Decimal]:
 
 
 def parse_numbers(cells: pd.Series, decimal: Decimal) -> pd.Series:
-    written = filled(cells)
+    written = filled(cells[~cells.isin(FORMULA_ERRORS)])
     text = bare(written)
+    if text.str.contains("[０-９]").any():  # translating is slow, and seldom needed
+        text = text.str.translate(FULL_WIDTH)
     _require(
         cells, text.str.fullmatch(NUMBERS[decimal]), f"a number with {setting('decimal', decimal)}"
     )
@@ -68,7 +73,7 @@ def date_order(cells: pd.Series) -> Literal["dmy", "mdy"] | None:
 
 
 def parse_dates(cells: pd.Series, order: str) -> pd.Series:
-    text = filled(cells)
+    text = filled(cells[~cells.isin(FORMULA_ERRORS)])
     # pandas would also read 2024-01-02 day first, and would swap a month of 13 for a day.
     swap = r"\2/\1/" if order == "dmy" else r"\1/\2/"
     text = text.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.]", swap, regex=True)

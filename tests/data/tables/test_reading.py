@@ -128,7 +128,7 @@ def test_ambiguous_numbers_and_dates(read):
         (CLEAN.replace("Zürich", '"Zürich').replace("#Bern", 'Bern"'), "stray quote in data row 1"),
         (CLEAN + "Total,-1195.75,,,\n", "row of totals"),
         ("a;client\n1.802;1\n950;0\n", "decimal="),
-        (CLEAN.replace("client", "clients"), "no column 'client'"),
+        (CLEAN.replace("client", "clients"), "no column 'client'. Did you mean 'clients'"),
     ],
 )
 def test_what_cannot_be_read_says_why(read, content, words):
@@ -209,3 +209,8 @@ def test_a_title_is_passed_over_where_the_label_holds_a_separator(tmp_path):
         ["x", "paid, in full"],
         ["2 rows above the header were skipped"],
     )
+
+
+def test_a_failed_formula_is_empty_and_full_width_digits_are_digits(read):
+    found = read("a,client\n#DIV/0!,1\n８６．５,0\n" + "1,0\n2,1\n" * 10).values["a"]
+    assert found[:3].tolist() == pytest.approx([float("nan"), 86.5, 1], nan_ok=True)
