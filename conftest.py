@@ -1,7 +1,9 @@
 import gc
+import importlib
 import os
 import shutil
 import sys
+import textwrap
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -85,16 +87,36 @@ def store(tmp_path, empty_store):
 @pytest.fixture
 def cells():
     """Expand overrides into cells, as `run -m` does."""
-    from hydra import initialize_config_module
-    from hydra.core.global_hydra import GlobalHydra
-
     from pu_bench.experiments.config.grid import Grid
+    from pu_bench.experiments.config.request import Request
 
-    def expand(line=""):
-        with initialize_config_module("pu_bench.configs", version_base="1.3"):
-            return Grid(GlobalHydra.instance().config_loader(), "config").cells(line.split())
+    return lambda line="": Grid(Request(tuple(line.split()), multirun=True)).cells
 
-    return expand
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Save a user's file. Its modules are then imported anew, as by another process."""
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def forget_modules():
+        for name, module in list(sys.modules.items()):
+            if str(vars(module).get("__file__")).startswith(str(tmp_path)):
+                del sys.modules[name]
+        importlib.invalidate_caches()
+
+    def save(name, text):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(textwrap.dedent(text))
+        forget_modules()
+
+    yield save
+    forget_modules()
+
+
+@pytest.fixture(autouse=True)
+def _examples_run_in_an_empty_folder(request, monkeypatch):
+    if isinstance(request.node, pytest.DoctestItem):
+        monkeypatch.chdir(request.getfixturevalue("tmp_path"))
 
 
 def pytest_generate_tests(metafunc):

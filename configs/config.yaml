@@ -57,18 +57,3 @@ hydra:
     dir: .
   sweep:
     dir: ${output_dir}/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}
-  help:
-    app_name: pu-bench run
-    template: |
-      Train one cell, or with -m a sweep, and log each run to MLflow.
-
-        pu-bench run dataset=mnist method=ramp noise.rate=0.4 seed=0
-        pu-bench run -m noise.rate=0,0.2,0.4,0.6 method=nnpu,ramp seed=0,1,2
-
-      == Groups (group=option) ==
-
-      $APP_CONFIG_GROUPS
-      == Values (key=value; +method.key=value sets any other argument of the method) ==
-
-      $CONFIG
-      --cfg job prints the config, and --hydra-help lists Hydra's own flags.

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pu_bench.api.sweeps import load_runs, sweep
     from pu_bench.api.tables import fit_table
     from pu_bench.correction.estimate import estimate_noise
     from pu_bench.data.datasets import Dataset
@@ -17,8 +18,10 @@ __all__ = [
     "estimate_prior",
     "fit_table",
     "list_methods",
+    "load_runs",
     "make_estimator",
     "make_scorer",
+    "sweep",
 ]
 
 # Imported on first use, because scikit-learn and torch take seconds to load.
@@ -28,6 +31,8 @@ _HOMES = {
     "estimate_prior": "pu_bench.priors.registry",
     "fit_table": "pu_bench.api.tables",
     "list_methods": "pu_bench.methods.registry",
+    "load_runs": "pu_bench.api.sweeps",
+    "sweep": "pu_bench.api.sweeps",
     "make_estimator": "pu_bench.methods.registry",
     "make_scorer": "pu_bench.scoring",
 }

@@ -1,10 +1,13 @@
-"""Turn a config node with a `_target_` into the thing it names, with no need of Hydra."""
+"""Turn a config node into the class or function that its `_target_` names, with no need of Hydra.
 
+A *node* is a mapping such as `{"_target_": "sklearn.svm.SVC", "C": 2}`. Its arguments may be nodes.
+"""
+
+import copy
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 from importlib import resources
-from importlib.resources.abc import Traversable
 from pkgutil import resolve_name
 from typing import Any
 
@@ -13,16 +16,32 @@ from pu_bench.errors import InputError
 Node = Mapping[str, Any]
 
 
-@cache
-def locate(path: str) -> Callable[..., Any]:
+class Given:
+    """A Python object in a node, where a YAML file would have a number or a dotted path."""
+
+    def __init__(self, value: Any, name: str, digest: str = "") -> None:
+        self.value = value
+        self.name = name  # what tables show
+        self.digest = digest  # tells it from others of that name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def locate(path: str | Given) -> Callable[..., Any]:
     """The class or function at a dotted path."""
-    try:
-        target = resolve_name(path)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise InputError(f"cannot import {path}: {error}") from error
+    target = path.value if isinstance(path, Given) else imported(path)
     if not callable(target):
         raise InputError(f"{path} is neither a class nor a function")
     return target
+
+
+@cache  # a sweep clears this as it starts, in case a notebook has reloaded a module
+def imported(path: str) -> Any:
+    try:
+        return resolve_name(path)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"cannot import {path}: {error}") from error
 
 
 @cache
@@ -34,24 +53,62 @@ def is_component(value: Any) -> bool:
     return isinstance(value, Mapping) and "_target_" in value
 
 
-def arguments_of(node: Node) -> dict[str, Any]:
-    """A node's arguments, with the components among them built."""
-    return {
-        key: build(value) if is_component(value) else value
-        for key, value in node.items()
-        if key not in ("_target_", "_partial_")
-    }
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Every plain value inside nested mappings and lists, with the key that it lies under."""
+    if isinstance(value, Mapping):
+        for inner, item in value.items():
+            yield from leaves(item, inner)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item, key)
+    else:
+        yield key, value
+
+
+def nested_estimators(value: Any) -> Iterator[Node]:
+    """The nodes of the estimators inside a node or list, such as the steps of a pipeline."""
+    items = value.values() if isinstance(value, Mapping) else value
+    for item in items if isinstance(value, Mapping | list | tuple) else ():
+        if _is_estimator(item):
+            yield item
+        yield from nested_estimators(item)
+
+
+def _is_estimator(value: Any) -> bool:
+    return is_component(value) and hasattr(locate(value["_target_"]), "fit")
 
 
 def build(node: Node, **offered: Any) -> Any:
     """Construct a class, or bind a function's arguments.
 
-    Of `offered`, the target gets those that it names and that the node leaves unset.
+    Of `offered`, the target gets those that it names and that the node leaves unset. So does each
+    estimator inside it.
     """
     target = locate(node["_target_"])
     arguments = {key: value for key, value in offered.items() if key in parameters(target)}
-    arguments |= arguments_of(node)
+    arguments |= {
+        key: _argument(value, offered)
+        for key, value in node.items()
+        if key not in ("_target_", "_partial_")
+    }
     return target(**arguments) if inspect.isclass(target) else partial(target, **arguments)
+
+
+def _argument(value: Any, offered: dict[str, Any]) -> Any:
+    """A new object each time, so that what one run does to it reaches no other."""
+    if is_component(value):
+        return build(value, **offered) if _is_estimator(value) else _build_around(value, offered)
+    if isinstance(value, Mapping):
+        return {key: _argument(item, offered) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_argument(item, offered) for item in value)
+    return copy.deepcopy(value.value) if isinstance(value, Given) else value
+
+
+def _build_around(node: Node, offered: dict[str, Any]) -> Any:
+    """What is no estimator, such as a splitter, is offered nothing, though those inside it are."""
+    own = parameters(locate(node["_target_"]))
+    return build(node, **{key: value for key, value in offered.items() if key not in own})
 
 
 def options(group: str) -> dict[str, str]:
@@ -65,24 +122,14 @@ def options(group: str) -> dict[str, str]:
 
 
 def standalone(group: str, name: str) -> dict[str, Any]:
-    """An option's node less what it takes from other configs, so the target's defaults apply."""
+    """What an option's own file says. For all that it takes from others, the target's defaults hold."""
+    import yaml  # an estimator that is built from its class needs none
+
     texts = options(group)
     if name not in texts:
         raise InputError(f"unknown {group} {name!r}; choose from {', '.join(texts)}")
-    node = _with_includes(resources.files("pu_bench.configs").joinpath(group), name)
-    return {key: value for key, value in node.items() if "${" not in str(value)}
-
-
-def _with_includes(folder: Traversable, name: str) -> dict[str, Any]:
-    """A YAML file's keys, over those of the files in its `defaults` list."""
-    import yaml  # an estimator that is built from its class needs none
-
-    *parents, stem = name.partition("@")[0].split("/")
-    folder = folder.joinpath(*parents) if parents else folder
-    node: dict[str, Any] = yaml.safe_load(folder.joinpath(f"{stem}.yaml").read_text("utf-8"))
-    for included in reversed(node.pop("defaults", [])):
-        node = node if included == "_self_" else _with_includes(folder, included) | node
-    return node
+    node = yaml.safe_load(texts[name])
+    return {k: v for k, v in node.items() if k != "defaults" and "${" not in str(v)}
 
 
 def describe_options(group: str) -> dict[str, str]:

@@ -2,14 +2,10 @@
 
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-
-from pu_bench import components
-from pu_bench.experiments.running import fingerprints
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -18,22 +14,17 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
 
 
-def save(path, text):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text)
-
-
 def type_in(cli, command):
     reply = cli(shlex.split(command)[1:])
     assert reply.code == 0, reply.err
     return reply.out
 
 
-def test_the_tutorial_ends_with_the_readers_loss_beside_ramp(cli, store):
+def test_the_tutorial_ends_with_the_readers_loss_beside_ramp(cli, store, write):
     (source,) = blocks("docs/own-loss.md", "python")
     by_path, by_name = blocks("docs/own-loss.md", "bash")
-    save("my_losses.py", source)
-    save("conf/method/bent.yaml", *blocks("docs/own-loss.md", "yaml"))
+    write("my_losses.py", source)
+    write("conf/method/bent.yaml", *blocks("docs/own-loss.md", "yaml"))
     assert re.search(r"my_losses\.bent_hinge +0\.4 +\d", type_in(cli, by_path))
     assert re.search(r"bent +0\.4 +\d", type_in(cli, by_name))
     first, second = (pd.read_csv(path) for path in sorted(Path().glob("outputs/*/*/summary.csv")))
@@ -41,21 +32,18 @@ def test_the_tutorial_ends_with_the_readers_loss_beside_ramp(cli, store):
     assert first["accuracy_mean"].min() > 80
     assert first["f1_mean"].nunique() == 4
 
-    save("my_losses.py", source.replace("/ 2", "/ 20"))
-    del sys.modules["my_losses"]  # with the caches below, what a new process would not have
-    for cached in (components.locate, fingerprints._read, fingerprints._hash_with_imports):
-        cached.cache_clear()
+    write("my_losses.py", source.replace("/ 2", "/ 20"))
     assert "6 reused, 6 to train (6 whose code changed in my_losses)" in type_in(cli, by_path)
 
 
-def test_a_method_and_a_data_set_from_outside_the_package(cli, store):
+def test_a_method_and_a_data_set_from_outside_the_package(cli, store, write):
     page = "docs/extending.md"
     for name, text in zip(("my_method.py", "my_data.py"), blocks(page, "python"), strict=True):
-        save(name, text)
+        write(name, text)
     for name, text in zip(
         ("method/centroid", "dataset/wine", "method/pulearn"), blocks(page, "yaml"), strict=True
     ):
-        save(f"conf/{name}.yaml", text)
+        write(f"conf/{name}.yaml", text)
     for command in blocks(page, "bash"):
         type_in(cli, command)
     theirs = [run for run in store.runs() if run.params["method"] in ("centroid", "pulearn")]
@@ -86,6 +74,12 @@ def test_the_python_snippets_run(page):
     for block in blocks(page, "python"):
         exec(block, names)
     assert names["model"].score(names["X"], names["y"]) > 0.85
+
+
+def test_the_sweep_in_python_runs(cli, store):
+    names = {}
+    exec(*blocks("docs/api.md", "python"), names)
+    assert (names["runs"]["test/roc_auc"] > 0.7).sum() == 12
 
 
 def test_links_between_pages_resolve():

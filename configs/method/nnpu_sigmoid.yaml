@@ -2,5 +2,6 @@
 defaults:
   - shared/risk@_here_
 
+_target_: pu_bench.methods.risk.RiskMinimizer
 loss: sigmoid
 risk: kiryo

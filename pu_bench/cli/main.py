@@ -9,40 +9,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pu_bench.cli.own_file import fit, predict
+from pu_bench.cli.sweeps import report, reproduce, run, ui
 from pu_bench.errors import CellsFailedError, InputError
-
-
-def run(arguments: list[str]) -> None:
-    """train one cell, or with -m a sweep"""
-    from pu_bench.cli.hydra_app import launch
-
-    launch(arguments)
-
-
-def reproduce(arguments: list[str]) -> None:
-    """run the paper's experiment, then write the report"""
-    _describe("reproduce", arguments, "Cells that have finished are reused.")
-    run(["experiment=paper", *arguments])
-
-
-def report(arguments: list[str]) -> None:
-    """write the report from the runs in MLflow, with no training"""
-    _describe("report", arguments, "Give it the overrides that the runs were made with.")
-    run(["--multirun", "hydra.sweeper.train=false", *arguments])
-
-
-def ui(arguments: list[str]) -> None:
-    """browse the runs in MLflow"""
-    parser = argparse.ArgumentParser("pu-bench ui", description=ui.__doc__)
-    parser.add_argument("overrides", nargs="*", help="output_dir=... or tracking.uri=...")
-    parser.add_argument("--port", type=int, help="default: 5000, or any free port if it is taken")
-    options = parser.parse_intermixed_args(arguments)
-
-    from pu_bench.cli.hydra_app import one_line_errors
-    from pu_bench.experiments.store.ui import open_ui
-
-    with one_line_errors():
-        open_ui(options.overrides, options.port)
 
 
 def list_options(arguments: list[str]) -> None:
@@ -66,18 +34,6 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "ui": ui,
     "list": list_options,
 }
-
-
-def _describe(command: str, arguments: list[str], remark: str) -> None:
-    """Answer --help for a command that passes its other arguments on to Hydra."""
-    argparse.ArgumentParser(
-        f"pu-bench {command}",
-        usage="%(prog)s [key=value ...]",
-        description=COMMANDS[command].__doc__,
-        epilog=f"{remark} Overrides narrow the grid, as in dataset=heart seed=0,1. "
-        "pu-bench run --help lists the keys.",
-        allow_abbrev=False,
-    ).parse_known_args(arguments)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,180 +1,174 @@
-"""Expand Hydra overrides into checked cells."""
+"""Expand a request into its checked cells."""
 
-import itertools
 import math
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
+from pathlib import Path
 from typing import Any
 
-from hydra.core.config_loader import ConfigLoader
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, RangeSweep
+from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import ConfigAttributeError, ConfigKeyError, MissingMandatoryValue
+from omegaconf import DictConfig, OmegaConf, flag_override
+from omegaconf.errors import ConfigAttributeError, ConfigKeyError
 
+from pu_bench.components import imported
 from pu_bench.errors import InputError
-from pu_bench.experiments.config.cell import Cell
-from pu_bench.experiments.config.composition import Composer
-from pu_bench.experiments.config.schema import GROUPS, check_config
-
-MOST_CELLS = 100_000
-# These say how a sweep runs, so its cells must agree on them.
-SWEEP_WIDE = ("experiment", "output_dir", "tracking.uri", "force", "baseline", "dry_run", "workers")
-
-# For each key, the overrides that it takes in turn.
-Axes = dict[str, list[Override]]
-
-
-def resolve(config: DictConfig) -> dict[str, Any]:
-    """A composed config without its `hydra` node, as plain values."""
-    try:
-        values: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-    except MissingMandatoryValue as error:
-        raise InputError(f"{error.full_key} needs a value, as in {error.full_key}=...") from error
-    return dict(values)
+from pu_bench.experiments.config.axes import (
+    Axes,
+    Choice,
+    axes_in_yaml,
+    narrowed,
+    read_axes,
+    require_few,
+)
+from pu_bench.experiments.config.cell import Cell, Condition
+from pu_bench.experiments.config.composer import Composed, Composer, clear_errors, not_a_setting
+from pu_bench.experiments.config.objects import Objects
+from pu_bench.experiments.config.request import GROUPS, RUN_CONTROLS, Request
+from pu_bench.experiments.config.resolving import resolved
+from pu_bench.experiments.config.schema import Config, check_config, check_seed
 
 
-def make_cell(
-    values: dict[str, Any],
-    choices: Mapping[str, Any],
-    overrides: Sequence[Override],
-    part: str = "grid",
-) -> Cell:
-    typed = {override.key_or_group: str(override.input_line) for override in overrides}
-    cell = Cell(check_config(values), {group: choices[group] for group in GROUPS}, typed, part)
-    cell.check()
-    return cell
-
-
-@dataclass
 class Grid:
-    loader: ConfigLoader
-    config_name: str
+    """The cells of a request. A single run is a grid of one."""
 
-    def cells(self, arguments: Sequence[str]) -> list[Cell]:
-        """The cells of a command line. Its overrides replace the axes of its experiment."""
-        asked = self._axes(arguments)
-        for key in SWEEP_WIDE:
-            if len(asked.get(key, ())) > 1:
+    def __init__(self, request: Request) -> None:
+        imported.cache_clear()
+        self.request, self.composer = request, Composer(request)
+        self._objects = Objects(request.objects)
+        overrides = self.composer.overrides
+        self._hydra_lines = [str(o.input_line) for o in overrides if o.is_hydra_override()]
+        single = [o for o in overrides if not (o.is_hydra_override() or o.is_sweep_override())]
+        fixed = [c for (c,) in read_axes(single, self.composer).values() if c.needs_hydra]
+        # What says how the cells run: the experiment, the launcher and the sweeper.
+        shared = [choice for choice in fixed if "." not in choice.key and choice.key not in GROUPS]
+        self._base = self._compose(shared).config
+        self.hydra = self._base.hydra
+        self.experiment: str | None = self.hydra.runtime.choices.get("experiment")
+        self.is_multirun = request.multirun or self.hydra.mode == RunMode.MULTIRUN
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """Each once. The request's overrides replace the axes of its experiment."""
+        parts = self._parts()
+        require_few(sum(math.prod(map(len, axes.values())) for axes in parts.values()))
+        first = {key: choices[0] for key, choices in parts["grid"].items()}
+        with clear_errors(), self._as_hydra_job():
+            cells = [cell for part in parts for cell in self._expand(parts[part], part, first)]
+        return list({cell.place: cell for cell in cells}.values())
+
+    @property
+    def controls(self) -> Config:
+        """Where and how to run. The first cell says it for all."""
+        return self.cells[0].config
+
+    @cached_property
+    def folder(self) -> Path:
+        """For the sweep's own summary."""
+        self._base.output_dir = self.controls.output_dir.replace("${", r"\${")
+        with clear_errors(), self._as_hydra_job():
+            return Path(self.hydra.sweep.dir).expanduser().absolute()
+
+    def _parts(self) -> dict[str, Axes]:
+        """The main grid, and the experiment's extra ones."""
+        asked = read_axes(self.composer.overrides, self.composer)
+        for key, choices in asked.items():
+            if len(choices) > 1 and key.partition(".")[0] in RUN_CONTROLS:
                 raise InputError(f"{key} cannot be swept; give it one value")
-        base = self.loader.load_configuration(self.config_name, list(arguments), RunMode.MULTIRUN)
-        main = self._axes(_lines(base.hydra.sweeper.params)) | asked
-        parts = {"grid": main}
-        for name, pins in OmegaConf.select(base, "experiment.extras", default={}).items():
-            parts[name] = main | _narrow(self._axes(_lines(pins)), asked)
-        _require_few(sum(math.prod(map(len, axes.values())) for axes in parts.values()))
-        composer = Composer(self.loader, self.config_name)
-        return [cell for part in parts for cell in _expand(parts[part], part, composer)]
+            if len(choices) > 1 and not self.is_multirun:
+                raise InputError(f"{key} has {len(choices)} values: add -m to sweep over them")
+        if not self.is_multirun:
+            return {"grid": asked}
+        main = axes_in_yaml(self.hydra.sweeper.get("params"), self.composer) | asked
+        extras = OmegaConf.select(self._base, "experiment.extras", default={})
+        return {"grid": main} | {
+            name: main | narrowed(axes_in_yaml(pinned, self.composer), asked)
+            for name, pinned in extras.items()
+        }
 
-    def _axes(self, lines: Sequence[str]) -> Axes:
-        parser = OverridesParser.create(self.loader)
-        overrides = [o for o in parser.parse_overrides(list(lines)) if not o.is_hydra_override()]
-        values = {override.key_or_group: _single_values(override) for override in overrides}
-        _require_few(math.prod(map(len, values.values())))  # before each value is parsed
-        return {key: parser.parse_overrides(lines) for key, lines in values.items()}
-
-
-def _expand(axes: Axes, part: str, composer: Composer) -> Iterator[Cell]:
-    if not all(axes.values()):
-        return
-    # Hydra itself handles groups, deletions and dictionaries, which merge into what is there.
-    by_hydra = [
-        key
-        for key, values in axes.items()
-        if composer.loader.get_group_options(key)
-        or any(value.is_delete() or isinstance(value.value(), dict) for value in values)
-    ]
-    first = [str(axes[key][0].input_line) for key in by_hydra]
-    by_value = {key: values for key, values in axes.items() if key not in by_hydra}
-    for chosen in itertools.product(*(axes[key] for key in by_hydra)):
-        config, choices = composer.compose([str(o.input_line) for o in chosen], first)
-        yield from _cells_of(config, choices, chosen, by_value, part)
-
-
-def _cells_of(
-    config: DictConfig,
-    choices: Mapping[str, Any],
-    chosen: tuple[Override, ...],
-    axes: Axes,
-    part: str,
-) -> Iterator[Cell]:
-    """Resolving takes milliseconds, so a key that no interpolation mentions is set afterwards."""
-    text = str([OmegaConf.to_container(config), [[o.input_line for o in v] for v in axes.values()]])
-    mentioned = set(re.findall(r"\w+", " ".join(re.findall(r"\$\{[^'\"]*", text))))
-    late = [
-        key
-        for key, values in axes.items()
-        if mentioned.isdisjoint(key.split("."))
-        and key.count(".") < 2
-        and all(isinstance(override.value(), int | float) for override in values)
-    ]
-    early = [key for key in axes if key not in late]
-    for settled in itertools.product(*(axes[key] for key in early)):
-        # Every cell sets the same keys, so one copy of the config serves them all.
-        for override in (*settled, *(axes[key][0] for key in late)):
-            _apply(override, config, choices)
-        values, checked = resolve(config), dict[tuple[Any, ...], Cell]()
-        for rest in itertools.product(*(axes[key] for key in late)):
-            for key, override in zip(late, rest, strict=True):
-                group, _, name = key.rpartition(".")
-                (values[group] if group else values)[name] = override.value()
-            others = tuple(o.input_line for o in rest if o.key_or_group != "seed")
-            if others in checked and isinstance(values["seed"], int) and values["seed"] >= 0:
-                yield checked[others].reseeded(values["seed"])
-            else:
-                checked[others] = make_cell(values, choices, chosen + settled + rest, part)
-                yield checked[others]
-
-
-def _require_few(cells: int) -> None:
-    if cells > MOST_CELLS:
-        raise InputError(f"the sweep has {cells:,} cells, and the limit is {MOST_CELLS:,}")
-
-
-def _lines(axes: Mapping[str, Any]) -> list[str]:
-    return [f"{key}={values}" for key, values in axes.items()]
-
-
-def _single_values(override: Override) -> list[str]:
-    """One override for each value of a sweep."""
-    key, sweep = override.get_key_element(), override.value()
-    if not override.is_sweep_override():
-        return [str(override.input_line)]
-    if not override.is_discrete_sweep():
-        raise InputError(
-            f"{override.input_line}: a grid needs a list or a range(), not an interval"
-        )
-    values = list(itertools.islice(override.sweep_string_iterator(), MOST_CELLS + 1))
-    if len(values) > MOST_CELLS:
-        raise InputError(f"{override.input_line} passes the limit of {MOST_CELLS:,} cells")
-    if isinstance(sweep, RangeSweep) and isinstance(sweep.step, float):
-        # Steps of 0.1 reach 0.30000000000000004, which must be the same cell as 0.3.
-        rounded = (round(float(value), 12) + 0.0 for value in values)
-        values = [str(value) for value in rounded if value != sweep.stop]
-    if not values:
-        raise InputError(f"{override.input_line} has no values")
-    return [f"{key}={value}" for value in values]
-
-
-def _narrow(pins: Axes, asked: Axes) -> Axes:
-    """An extra grid keeps those of its pinned values that the command line also lists."""
-    return {
-        key: [
-            pin
-            for pin in values
-            if key not in asked or pin.value() in [override.value() for override in asked[key]]
+    def _expand(self, axes: Axes, part: str, first: dict[str, Choice]) -> Iterator[Cell]:
+        if not all(axes.values()):
+            return
+        by_hydra = [key for key in axes if any(choice.needs_hydra for choice in axes[key])]
+        on_top = [
+            [replace(c, value=self._objects.stand_in(c) or c.value) for c in choices]
+            for key, choices in axes.items()
+            if key not in by_hydra
         ]
-        for key, values in pins.items()
-    }
+        reference = [first.get(key, axes[key][0]) for key in by_hydra]
+        for files in product(*(axes[key] for key in by_hydra)):
+            config, names = self._combine(files, reference)
+            OmegaConf.copy_cache(self._base, config)  # so that `${now:}` is read once for all
+            for choices in on_top:
+                self._set(config, choices[0], names)
+            conditions: dict[tuple[str, ...], tuple[dict[str, Any], Condition]] = {}
+            for chosen, values in resolved(config, on_top):
+                lines = {c.key: c.line for c in (*files, *chosen) if c.key != "seed"}
+                seed, known = check_seed(values.pop("seed", None)), tuple(lines.values())
+                # Checking is done once for all the seeds of a condition.
+                if known not in conditions or conditions[known][0] != values:
+                    checked = check_config(self._objects.filled(values))
+                    conditions[known] = values, Condition(checked, names, lines, part)
+                yield Cell(conditions[known][1], seed)
+            OmegaConf.copy_cache(config, self._base)
 
+    def _combine(
+        self, chosen: Sequence[Choice], reference: Sequence[Choice]
+    ) -> tuple[DictConfig, dict[str, str]]:
+        """The config without its `hydra` node, and the option that each group has.
 
-def _apply(override: Override, config: DictConfig, choices: Mapping[str, Any]) -> None:
-    key, adds = override.key_or_group, override.is_add() or override.is_force_add()
-    try:
-        OmegaConf.update(config, key, override.value(), force_add=adds)
-    except (ConfigAttributeError, ConfigKeyError) as error:
-        group = key.split(".")[0]
-        where = f" of {group}={choices[group]}" if group in GROUPS else ""
-        raise InputError(f"{key} is not a setting{where}") from error
+        Each shipped option fills its own group's node and no other. So Hydra composes it once,
+        beside the `reference` options, and its node serves in every combination.
+        """
+        differing = [place for place, choice in enumerate(chosen) if choice != reference[place]]
+        if self.composer.own_paths or any(chosen[place].key not in GROUPS for place in differing):
+            reference, differing = chosen, []
+        whole = self._compose(reference)
+        values, names = (
+            dict(whole.values),
+            {group: str(whole.options.get(group)) for group in GROUPS},
+        )
+        for place in differing:
+            group = chosen[place].key
+            own = self._compose([*reference[:place], chosen[place], *reference[place + 1 :]])
+            values[group], names[group] = own.values[group], own.options[group]
+        for choice in chosen:
+            if stand_in := self._objects.stand_in(choice):
+                values[choice.key], names[choice.key] = stand_in, choice.value
+        job_options: Any = HydraConfig.get().runtime.choices
+        with flag_override(job_options, "readonly", False):
+            job_options.update(names)
+        config = OmegaConf.create(values)
+        OmegaConf.set_struct(config, True)
+        return config, names
+
+    def _compose(self, chosen: Sequence[Choice]) -> Composed:
+        lines = [choice.line for choice in chosen if not self._objects.stand_in(choice)]
+        return self.composer.compose([*self._hydra_lines, *lines])
+
+    def _set(self, config: DictConfig, choice: Choice, names: dict[str, str]) -> None:
+        group = choice.key.partition(".")[0]
+        adds = choice.adds or (group, names.get(group)) in self.request.objects
+        try:
+            OmegaConf.update(config, choice.key, choice.value, merge=False, force_add=adds)
+        except (ConfigAttributeError, ConfigKeyError) as error:
+            of = f"{group}={names[group]}" if group in names else "this config"
+            raise InputError(not_a_setting(choice.key, of)) from error
+
+    @contextmanager
+    def _as_hydra_job(self) -> Iterator[None]:
+        """Let `${hydra:...}` resolve, as it does inside a Hydra application."""
+        callers, hydra = HydraConfig.instance().cfg, self.hydra
+        lines = [str(o.input_line) for o in self.composer.overrides if not o.is_hydra_override()]
+        with flag_override(hydra, "readonly", False):
+            hydra.overrides.task, hydra.job.override_dirname = lines, ",".join(sorted(lines))
+            folder = "${hydra.sweep.dir}" if self.is_multirun else "${hydra.run.dir}"
+            hydra.runtime.output_dir = folder
+        HydraConfig.instance().set_config(self._base)
+        try:
+            yield
+        finally:
+            HydraConfig.instance().cfg = callers

@@ -16,12 +16,11 @@ from pu_bench.checks import (
     Share,
     check_arguments,
 )
-from pu_bench.components import is_component, locate, parameters
+from pu_bench.components import Given, is_component, locate, parameters
 from pu_bench.data.splitting import Preprocess
 from pu_bench.errors import InputError
+from pu_bench.experiments.config.request import GROUPS, name_of
 from pu_bench.training.schedules import Schedule
-
-GROUPS = ("dataset", "noise", "method", "model", "prior")
 
 # Arguments that the runner supplies, and so are no settings of a group.
 SUPPLIED = {"X", "s", "y", "rng", "true_labels", "seed", "scenario", "random_state", "device"}
@@ -82,13 +81,14 @@ class PriorGroup(Group):
 
 
 class Config(Section):
+    """All of a cell's config but its seed."""
+
     dataset: DatasetGroup
     noise: Group
     method: Group
     model: Group
     prior: PriorGroup
     experiment: Experiment = Experiment()
-    seed: Seed
     device: Device
     split: Split
     labeling: Labeling
@@ -108,6 +108,10 @@ class Config(Section):
     @property
     def folder(self) -> Path:
         return Path(self.output_dir).expanduser().absolute()
+
+
+def check_seed(seed: Seed) -> int:
+    return int(check_arguments(check_seed, {"seed": seed})["seed"])
 
 
 def check_config(values: dict[str, Any]) -> Config:
@@ -130,7 +134,7 @@ def check_config(values: dict[str, Any]) -> Config:
 
 
 def _check_node(node: dict[str, Any], key: str) -> dict[str, Any]:
-    if not isinstance(node.get("_target_"), str):
+    if not isinstance(node.get("_target_"), str | Given):
         raise InputError(f"{key}._target_ should be the dotted path of a class or function")
     try:
         target = locate(node["_target_"])
@@ -140,17 +144,18 @@ def _check_node(node: dict[str, Any], key: str) -> dict[str, Any]:
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
     plain, nested = {}, {}
     for name, value in node.items():
-        if name in SUPPLIED and key in GROUPS:
+        if name in SUPPLIED and key in GROUPS and not isinstance(value, Given):
             raise InputError(
                 f"{key}.{name} is set by the runner; use seed, device or labeling.scenario"
             )
         if name not in (*accepted, "_target_", "_partial_") and not takes_any:
             valid = ", ".join(other for other in accepted if other not in SUPPLIED) or "none"
-            raise InputError(f"{key}.{name} is not a setting of {target.__name__}; it has {valid}")
+            raise InputError(f"{key}.{name} is not a setting of {name_of(target)}; it has {valid}")
         if is_component(value):
             nested[name] = _check_node(value, f"{key}.{name}")
-        else:
+        elif not isinstance(value, Given):
             plain[name] = value
-    if target.__module__.startswith("pu_bench."):  # others' annotations may not be meant as checks
+    # Other people's annotations may not be meant as checks.
+    if target.__module__.startswith("pu_bench."):
         plain = check_arguments(target, plain, prefix=f"{key}.")
     return node | plain | nested

@@ -10,12 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from pu_bench.arrays import Mask, Matrix, Rows, Scores
 from pu_bench.components import build
 from pu_bench.data.datasets import Dataset
 from pu_bench.data.labeling import Sample, draw_sample, reads_features
 from pu_bench.data.splitting import check_preprocess, preprocess, split_rows
+from pu_bench.diagnostics import diagnose, probe_rows
 from pu_bench.errors import DivergedError
-from pu_bench.experiments.config.cell import Cell, digest
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.config.hashing import digest
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.together import fit_all, stacks
 from pu_bench.metrics import classification_metrics, ranking_metrics, summed_rises
@@ -25,9 +28,12 @@ from pu_bench.seeds import stream
 
 @dataclass
 class Outcome:
+    """What came of one cell."""
+
     metrics: dict[str, float] = field(default_factory=dict)
     risk_by_epoch: list[float] = field(default_factory=list)
     tags: dict[str, str] = field(default_factory=dict)
+    faults: dict[str, str] = field(default_factory=dict)  # as `diagnose` words them, by kind
     seconds: float = 0.0  # of fitting; runs that train as a stack share its time equally
     error: Exception | None = None
 
@@ -41,39 +47,40 @@ class Outcome:
     def record(self, estimator: Any) -> None:
         """Keep what a fitted estimator says of its own fit."""
         self.risk_by_epoch = list(map(float, getattr(estimator, "risk_by_epoch_", ())))
-        if self.risk_by_epoch:
+        if self.risk_by_epoch and np.isfinite(self.risk_by_epoch).all():
             self.metrics["train/risk_rises"] = summed_rises(self.risk_by_epoch)
         for key, value in getattr(estimator, "fit_summary", dict)().items():
             if isinstance(value, str):
-                self.tags[key] = value
+                self.tags[str(key)] = value
             elif np.isfinite(value):
-                self.metrics[key] = float(value)
+                self.metrics[str(key)] = float(value)
 
 
 def group_by_split(cells: Sequence[Cell]) -> list[list[Cell]]:
     """Cells with the same training and test rows."""
     groups = defaultdict(list)
     for cell in cells:
-        groups[digest([cell.settings[key] for key in ("dataset", "split", "seed")])].append(cell)
+        settings = cell.condition.settings
+        groups[digest([settings["dataset"], settings["split"]]), cell.seed].append(cell)
     return list(groups.values())
 
 
 class Split:
     """One data set, split by one seed, and what its cells can share."""
 
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, cell: Cell, dataset: Dataset) -> None:
         self.config = config = cell.config
-        self.dataset: Dataset = build(config.node("dataset"), seed=config.seed)()
+        self.seed, self.dataset = cell.seed, dataset
         check_preprocess(self.dataset.X, config.dataset.preprocess)
         self.train, self.test = split_rows(
-            self.dataset.y, config.split.test_size, stream(config.seed, "split")
+            self.dataset.y, config.split.test_size, stream(self.seed, "split")
         )
         self.y_train, self.y_test = self.dataset.y[self.train], self.dataset.y[self.test]
         self._samples: dict[str, Sample] = {}
         self._priors: dict[tuple[bytes, bytes, str], float] = {}
 
     @cached_property
-    def features(self) -> tuple[Any, Any]:
+    def features(self) -> tuple[Matrix, Matrix]:
         """The training and the test rows, preprocessed."""
         X = getattr(self.dataset.X, "iloc", self.dataset.X)
         return preprocess(X[self.train], X[self.test], self.config.dataset.preprocess)
@@ -88,27 +95,23 @@ class Split:
                 labeling.frequency,
                 labeling.scenario,
                 build(noise),
-                self.config.seed,
+                self.seed,
                 given,
                 self.features[0] if labeling.bias or reads_features(build(noise)) else None,
                 labeling.bias,
-            ).holding_out(self.config.split.validation_size, self.config.seed)
+            ).holding_out(self.config.split.validation_size, self.seed)
         return self._samples[key]
 
-    def prior(self, cell: Cell, X: Any) -> float:
+    def prior(self, cell: Cell, X: Matrix) -> float:
         config, sample = cell.config, self.sample(cell)
         node, scenario = config.node("prior"), config.labeling.scenario
         key = (sample.rows.tobytes(), sample.s.tobytes(), digest([node, scenario]))
         if key not in self._priors:
             # `build` hands over only what the function names, and only `known` names true_labels.
-            offered = {"X": X, "s": sample.s, "scenario": scenario, "seed": config.seed}
-            self._priors[key] = float(build(node, true_labels=self.y_train, **offered)())
+            offered = {"X": X.copy(), "s": sample.s.copy(), "true_labels": self.y_train.copy()}
+            self._priors[key] = float(build(node, scenario=scenario, seed=self.seed, **offered)())
         prior, offset = self._priors[key], config.prior.offset
         return float(np.clip(prior + offset, 0.001, 0.999)) if offset else prior
-
-    def run(self, cells: Sequence[Cell]) -> list[Outcome]:
-        found = {id(cell): outcome for cell, outcome in self.outcomes(cells)}
-        return [found[id(cell)] for cell in cells]
 
     def outcomes(self, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Outcome]]:
         """Train and score the cells, yielding each as it ends. One that fails harms no other."""
@@ -119,10 +122,10 @@ class Split:
         for group in together.values():
             yield from zip(group, self._run_together(group), strict=True)
 
-    def _labels(self, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
+    def _labels(self, cell: Cell) -> tuple[Rows, Mask]:
         """The training rows that the method gets, and their labels."""
         sample = self.sample(cell)
-        if not cell.supervised:
+        if not cell.condition.method.supervised:
             return sample.rows, sample.s
         rows = np.setdiff1d(np.arange(len(self.train)), sample.held_out_rows)
         return rows, self.y_train[rows]
@@ -145,28 +148,43 @@ class Split:
             outcome.error, outcome.seconds = failure, seconds
             if failure is None:
                 with outcome.catching():
-                    outcome.metrics |= evaluate(estimator, self.features[1], self.y_test)
-                    outcome.metrics |= self._validate(estimator, self.sample(cell))
-                    outcome.record(estimator)
+                    self._assess(cell, estimator, outcome)
         return outcomes
 
-    def _validate(self, estimator: Any, sample: Sample) -> dict[str, float]:
-        if not len(sample.held_out_rows):
-            return {}
-        scores = ranking_scores(estimator, self.features[0][sample.held_out_rows])
-        return {"validation/pu_auc": ranking_metrics(sample.held_out_s, scores)["roc_auc"]}
+    def _assess(self, cell: Cell, estimator: Any, outcome: Outcome) -> None:
+        """Indexing copies rows, so a method that writes to its input spoils no other's."""
+        train, test = self.features
+        scores, predicted = _predictions(estimator, test)
+        found = classification_metrics(self.y_test, predicted, scores)
+        outcome.metrics |= {f"test/{name}": value for name, value in found.items()}
+        sample = self.sample(cell)
+        if len(sample.held_out_rows):
+            held_out = ranking_scores(estimator, train[sample.held_out_rows])
+            auc = ranking_metrics(sample.held_out_s, held_out)["roc_auc"]
+            outcome.metrics["validation/pu_auc"] = auc
+        outcome.record(estimator)
+        rows, labels = self._labels(cell)
+        probe = probe_rows(labels, self.seed)
+        outcome.faults = diagnose(
+            labels[probe],
+            ranking_scores(estimator, train[rows[probe]]),
+            found["predicted_positive"],
+            outcome.metrics.get("prior/used"),
+        )
+        if cell.condition.method.knows_rates:  # past η = 1 − π, to rank labelled rows low is right
+            outcome.faults.pop("ranks_backwards", None)
 
-    def _supplied(self, cell: Cell, X: Any) -> dict[str, float]:
-        if cell.told_rates:
+    def _supplied(self, cell: Cell, X: Matrix) -> dict[str, float]:
+        if cell.condition.method.knows_rates:
             return {"prior": float(self.y_train.mean()), "noise_rate": self._wrong_share(cell)}
-        return {"prior": self.prior(cell, X)} if cell.takes_prior else {}
+        return {"prior": self.prior(cell, X)} if cell.condition.method.takes_prior else {}
 
     def _wrong_share(self, cell: Cell) -> float:
         """The share of labelled rows that are negative, which `noise=hide` leaves at 0."""
         sample = self.sample(cell)
         return float(np.mean(~self.y_train[sample.rows][sample.s]))
 
-    def _describe(self, cell: Cell, X: Any) -> dict[str, float]:
+    def _describe(self, cell: Cell, X: Matrix) -> dict[str, float]:
         sample = self.sample(cell)
         return {
             "data/rows": len(self.dataset.y),
@@ -179,11 +197,12 @@ class Split:
         }
 
 
-def evaluate(estimator: Any, X: Any, y: np.ndarray) -> dict[str, float]:
-    scores = ranking_scores(estimator, X)
+def _predictions(estimator: Any, X: Matrix) -> tuple[Scores, Mask]:
+    # Our own networks are known to leave their input alone, and copying would slow them.
+    is_ours = stacks(estimator) and type(estimator).__module__.startswith("pu_bench.")
+    scores = ranking_scores(estimator, X if is_ours else X.copy())
     if not np.isfinite(scores).all():
         raise DivergedError("training diverged: some test scores are not finite")
     # Our estimators predict by the score's sign, which saves scoring the rows twice.
     by_sign = type(estimator).predict is PUClassifier.predict
-    predicted = scores > 0 if by_sign else estimator.predict(X) == 1
-    return {f"test/{k}": v for k, v in classification_metrics(y, predicted, scores).items()}
+    return scores, scores > 0 if by_sign else np.asarray(estimator.predict(X.copy())) == 1

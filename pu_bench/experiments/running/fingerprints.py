@@ -1,99 +1,114 @@
-"""Hashes of the data and the code behind a result. A run is reused only while both hold."""
+"""The hash of the code behind a result. A run is reused only while it holds."""
 
 import ast
-import hashlib
 import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
-
-from pu_bench.components import locate
+from pu_bench.components import Given, leaves, locate
 from pu_bench.data.datasets import Dataset
-from pu_bench.experiments.config.cell import Cell, digest, flatten
+from pu_bench.experiments.config.cell import Condition
+from pu_bench.experiments.config.hashing import ContentHasher, digest, is_installed
 
 # Everything that computes a result is imported from here, or is named in the config.
 ROOT = "pu_bench.experiments.running.execution"
-LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+# These compute no result, though a user's module that imports pu_bench leads to them.
+IGNORED = ("pu_bench.api", "pu_bench.cli", "pu_bench.report", "pu_bench.tabular")
 
 
-def data_hash(dataset: Dataset) -> str:
-    X = dataset.X
-    if isinstance(X, pd.DataFrame):
-        X = pd.util.hash_pandas_object(X, index=False).to_numpy()
-    hasher = hashlib.sha256(str((X.shape, X.dtype)).encode())
-    if sparse.issparse(X):
-        arrays = [X.tocsr().data, X.tocsr().indices, X.tocsr().indptr]
-    else:
-        arrays = [np.array(digest(X.tolist()).encode()) if X.dtype == object else X]
-    for array in (*arrays, dataset.y, *([] if dataset.s is None else [dataset.s])):
-        hasher.update(np.ascontiguousarray(array).data)
-    return hasher.hexdigest()[:16]
+class CodeHasher:
+    """Reads each file once, so it serves one sweep: the next may follow an edit."""
+
+    def __init__(self) -> None:
+        self._file = cache(_source_file)
+        self._read = cache(_read)
+        self._module_hashes = cache(self._hash_with_imports)
+
+    def tags(self, condition: Condition) -> dict[str, str]:
+        """`modules` has the hash of each module that the cell names, and of all that they import.
+
+        `code` covers those, and the user's own objects as they are loaded. They may come from a
+        notebook, or from a file that was edited after it was imported.
+        """
+        loaded, named, objects = ContentHasher(with_code=True), {ROOT}, list[Any]()
+        for key, value in leaves(condition.settings):
+            if isinstance(value, Given) and not isinstance(value.value, Dataset):
+                objects.append(value.value)
+            elif key == "_target_" or (key == "loss" and "." in str(value)):
+                objects.append(locate(value))
+                named.add(_module_named_by(value))
+        own = loaded.hash(objects)
+        hashes = self._module_hashes(frozenset(named), frozenset(loaded.modules))
+        modules = " ".join(f"{hashes[name][:6]}:{name}" for name in sorted(hashes))
+        return {"code": digest([hashes, own]), "modules": modules}
+
+    def _hash_with_imports(self, named: frozenset[str], met: frozenset[str]) -> dict[str, str]:
+        # Of installed libraries, only those that the cell names are followed. Runs log the versions.
+        packages = {name.split(".")[0] for name in named} - {"sklearn", "torch"}
+        hashes, waiting, seen = {}, set(named | met), set()
+        while waiting:
+            name = waiting.pop()
+            seen.add(name)
+            path = None if name.startswith(IGNORED) else self._file(name)
+            if path and (name.split(".")[0] in packages or not is_installed(path)):
+                hashes[name], imported = self._read(name, path)
+                # Importing a module runs its packages' __init__ too. Ours only name their exports.
+                parent = name.rpartition(".")[0]
+                is_theirs = parent and not name.startswith("pu_bench.")
+                waiting |= (imported | ({parent} if is_theirs else set())) - seen
+        return hashes
 
 
-def code_hashes(cell: Cell) -> dict[str, str]:
-    """The tags `code`, one hash, and `modules`, the hash of each module that it covers.
-
-    Those are the modules that the cell names and all they import, a user's own included.
-    """
-    paths = [
-        value
-        for key, value in flatten(cell.settings).items()
-        if key.endswith("._target_") or (key == "method.loss" and "." in str(value))
-    ]
-    return _hash_with_imports(frozenset({ROOT, *(locate(path).__module__ for path in paths)}))
+def _module_named_by(path: str) -> str:
+    """`my` for `my.loss`, even if that is made by code in another module."""
+    name = path.replace(":", ".")
+    while name not in sys.modules:
+        name = name.rpartition(".")[0]
+    return name
 
 
-@cache
-def _hash_with_imports(roots: frozenset[str]) -> dict[str, str]:
-    # Of installed libraries, only those that the cell names are followed. Runs log the versions.
-    packages = {root.split(".")[0] for root in roots} - {"sklearn", "torch"}
-    hashes, waiting, seen = {}, set(roots), set()
-    while waiting:
-        name = waiting.pop()
-        seen.add(name)
-        path = _source_file(name)
-        if path is None:
-            continue
-        installed = LIBRARY_FOLDERS.intersection(path.parts)
-        if name.split(".")[0] in packages or not installed:
-            hashes[name], imported = _read(name, path)
-            waiting |= imported - seen
-    modules = " ".join(f"{hashes[name][:6]}:{name}" for name in sorted(hashes))
-    return {"code": digest(hashes), "modules": modules}
-
-
-@cache
 def _source_file(name: str) -> Path | None:
     """A module's source, found without importing it. None for what is not a module."""
     top, *rest = name.split(".")
-    spec = None if top in {*sys.stdlib_module_names, "__main__"} else find_spec(top)
-    if spec is None:
+    if top in {*sys.stdlib_module_names, "__main__"}:
         return None
-    stems = [Path(folder, *rest) for folder in spec.submodule_search_locations or ()]
-    files = [file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py"))]
-    if spec.origin and not rest:
-        files.append(Path(spec.origin))
+    if name in sys.modules:
+        files = [Path(getattr(sys.modules[name], "__file__", None) or "")]
+    else:
+        spec = getattr(sys.modules[top], "__spec__", None) if top in sys.modules else find_spec(top)
+        stems = [Path(folder, *rest) for folder in (spec and spec.submodule_search_locations) or ()]
+        files = [file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py"))]
+        files += [Path(spec.origin)] if spec and spec.origin and not rest else []
     return next((file for file in files if file.suffix == ".py" and file.is_file()), None)
 
 
-@cache
 def _read(name: str, path: Path) -> tuple[str, frozenset[str]]:
-    """A module's hash, blind to comments and layout, and the names that it imports."""
+    """A module's hash, blind to comments, docstrings and layout, and the names that it imports."""
     tree = ast.parse(path.read_bytes())
     package = name if path.name == "__init__.py" else name.rpartition(".")[0]
-    return digest(ast.unparse(tree)), frozenset(_imports(tree, package))
-
-
-def _imports(tree: ast.Module, package: str) -> Iterator[str]:
-    for node in ast.walk(tree):
+    imports = set()
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+            imports |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             module = resolve_name("." * node.level + (node.module or ""), package)
-            yield module
-            yield from (f"{module}.{alias.name}" for alias in node.names)
+            imports |= {module, *(f"{module}.{alias.name}" for alias in node.names)}
+    return digest(ast.unparse(tree)), frozenset(imports)
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Every statement inside `node`. On the way it removes those that do nothing."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        statements = getattr(node, block, [])
+        statements[:] = [statement for statement in statements if not _does_nothing(statement)]
+        for statement in statements:
+            yield statement
+            yield from _statements(statement)
+
+
+def _does_nothing(statement: ast.AST) -> bool:
+    is_constant = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_constant or isinstance(statement, ast.Pass)

@@ -5,38 +5,43 @@ import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import chdir
-from functools import partial
+from functools import partial, update_wrapper
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.plugins import Plugins
-from hydra.types import HydraContext
 from omegaconf import DictConfig
 
 from pu_bench.errors import CellsFailedError
+from pu_bench.experiments.config.grid import Grid
+from pu_bench.experiments.config.request import literal
 from pu_bench.experiments.running.tasks import Task
 
 
-def has_launcher(config: DictConfig) -> bool:
-    return not config.hydra.launcher._target_.endswith("BasicLauncher")
+def needs_launcher(grid: Grid) -> bool:
+    return grid.hydra.runtime.choices["hydra/launcher"] != "basic" or bool(grid.hydra.callbacks)
 
 
-def by_launcher(
-    context: HydraContext, config: DictConfig, tasks: Sequence[Task]
-) -> Generator[None, None, None]:
-    launcher = Plugins.instance().instantiate_launcher(
-        hydra_context=context, task_function=partial(_job, tasks), config=config
-    )
-    # A job's own config only places its logs. What it trains travels in its task.
-    overrides = [
-        [line for key, line in task.cells[0].overrides.items() if key == "output_dir"]
-        for task in tasks
+def by_launcher(grid: Grid, tasks: Sequence[Task]) -> Generator[None, None, None]:
+    # Hydra sweeps over the tasks' numbers. A job's config only places its logs.
+    kept = [
+        str(o.input_line)
+        for o in grid.composer.overrides
+        if o.is_hydra_override() or o.key_or_group == "experiment"
+        if not o.key_or_group.startswith(("hydra/sweeper", "hydra.sweeper"))
+    ]
+    arguments = [
+        *kept,
+        "hydra/sweeper=basic",
+        "hydra.sweeper.params=null",
+        f"hydra.sweep.dir={literal(grid.folder)}",
+        f"output_dir={literal(grid.controls.folder)}",
+        f"+task=range({len(tasks)})",
+        "--multirun",
     ]
     ended: Future[None] = Future()
 
     def launch() -> None:
         try:
-            for job in launcher.launch(overrides, initial_job_idx=0):
-                job.return_value  # noqa: B018 (raises what the job raised)
+            grid.composer.run_hydra(update_wrapper(partial(_job, tasks), _job), arguments)
             ended.set_result(None)
         except Exception as error:
             ended.set_exception(error)
@@ -57,7 +62,6 @@ def by_launcher(
         ) from error
 
 
-def _job(tasks: Sequence[Task], _: DictConfig) -> None:
-    hydra = HydraConfig.get()
-    with chdir(hydra.runtime.cwd):  # relative paths mean the same under hydra.job.chdir=true
-        tasks[hydra.job.num].run()
+def _job(tasks: Sequence[Task], config: DictConfig) -> None:
+    with chdir(HydraConfig.get().runtime.cwd):  # so that hydra.job.chdir=true moves no path
+        tasks[config.task].run()

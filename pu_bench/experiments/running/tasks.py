@@ -4,32 +4,35 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.running.execution import Outcome, Split
+from pu_bench.experiments.running.plan import Step
+from pu_bench.experiments.running.recording import Recorder
 from pu_bench.experiments.store import pending
-from pu_bench.experiments.store.runs import make_run, now
+from pu_bench.experiments.store.runs import now
 
 MOST_CELLS_A_TASK = 160
 
 
 @dataclass(frozen=True)
 class Task:
-    cells: Sequence[Cell]
-    tags: dict[str, dict[str, str]]  # by cell key
-    flags: list[str]  # those that a command needs to find the cells' configs
+    steps: Sequence[Step]
+    recorder: Recorder
     folder: Path
 
     def run(self) -> None:
-        started = now()
-        for cell, outcome in Split(self.cells[0]).outcomes(self.cells):
-            self.save(cell, outcome, started)
+        started, first = now(), self.steps[0]
+        dataset, _ = first.source.load(first.cell.seed, expected=first.hashes["data"])
+        steps = {step.cell.key: step for step in self.steps}
+        cells = [step.cell for step in self.steps]
+        for cell, outcome in Split(first.cell, dataset).outcomes(cells):
+            self.save(steps[cell.key], outcome, started)
 
-    def save(self, cell: Cell, outcome: Outcome, started: int) -> None:
-        pending.save(make_run(cell, outcome, started, self.tags[cell.key], self.flags), self.folder)
+    def save(self, step: Step, outcome: Outcome, started: int) -> None:
+        pending.save(self.recorder.run(step, outcome, started), self.folder)
 
     def cut(self, size: int) -> list["Task"]:
-        firsts = range(0, len(self.cells), size)
-        return [replace(self, cells=self.cells[first : first + size]) for first in firsts]
+        firsts = range(0, len(self.steps), size)
+        return [replace(self, steps=self.steps[first : first + size]) for first in firsts]
 
 
 # Runs tasks, and yields whenever there may be new results to deliver.

@@ -7,6 +7,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -15,6 +16,7 @@ import joblib
 import torch
 from threadpoolctl import threadpool_limits
 
+from pu_bench.errors import InputError
 from pu_bench.experiments.running.execution import Outcome
 from pu_bench.experiments.running.tasks import Task
 from pu_bench.experiments.store.runs import now
@@ -57,13 +59,20 @@ def _work(task: Task, threads: int, writer: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()  # or a collection would walk, and so copy, all the parent's objects
-    torch.set_num_threads(threads)
     try:
-        with threadpool_limits(threads):
-            task.run()
+        # OpenMP's threads belong to the thread that started them, and a fork waits for them for
+        # ever. A notebook may well have started some, so the work gets a thread of its own.
+        with ThreadPoolExecutor(1) as fresh:
+            fresh.submit(_run_with_threads, task, threads).result()
         writer.send(None)
-    except OSError as error:
-        writer.send(str(error))
+    except (InputError, OSError) as error:  # these would meet every other task too
+        writer.send((InputError if isinstance(error, InputError) else OSError)(str(error)))
+
+
+def _run_with_threads(task: Task, threads: int) -> None:
+    torch.set_num_threads(threads)
+    with threadpool_limits(threads):
+        task.run()
 
 
 def _end_with_parent() -> None:
@@ -79,13 +88,13 @@ def _collect(reader: Connection, worker: _Worker) -> list[Task]:
     task = worker.task
     with reader:
         try:
-            disk_error = reader.recv()
+            fatal = reader.recv()
         except EOFError:
-            if len(task.cells) > 1:
-                return task.cut((len(task.cells) + 1) // 2)
+            if len(task.steps) > 1:
+                return task.cut((len(task.steps) + 1) // 2)
             error = ChildProcessError(f"its process ended with code {worker.process.exitcode}")
-            task.save(task.cells[0], Outcome(error=error), worker.started)
+            task.save(task.steps[0], Outcome(error=error), worker.started)
             return []
-    if disk_error:
-        raise OSError(disk_error)
+    if fatal:
+        raise fatal
     return []

@@ -3,14 +3,21 @@
 import json
 import uuid
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from filelock import FileLock
+from pydantic import TypeAdapter
 
+from pu_bench.experiments.console import warn
 from pu_bench.experiments.store.interrupts import uninterrupted
 from pu_bench.experiments.store.runs import Run
-from pu_bench.experiments.store.tracking import Store
+from pu_bench.experiments.store.tracking import RefusedError, Store
+
+SET_ASIDE = "set-aside"
+# What ties a run to its cell. Every run that a sweep saves has these.
+CELL_TAGS = ("cell", "code", "data", "modules")
+_RUN = TypeAdapter(Run)
 
 
 def prepare(folder: Path) -> None:
@@ -40,26 +47,62 @@ def waiting(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> Run | None:
-    """None for a file that a power cut has emptied, or that another sweep has just delivered."""
+    """None for a file that holds no result, or that another sweep has just delivered."""
     try:
-        return Run(**json.loads(path.read_bytes()))
-    except (ValueError, FileNotFoundError):
+        run = _RUN.validate_python(json.loads(path.read_bytes()))
+    except (ValueError, FileNotFoundError, IsADirectoryError):
         return None
+    return run if all(tag in run.tags for tag in CELL_TAGS) else None
 
 
-def deliver(folder: Path, store: Store) -> set[str]:
+def deliver(store: Store) -> set[str]:
     """Log each waiting result once, then delete it. Returns their receipts."""
-    if not waiting(folder):
+    if not waiting(store.pending):
         return set()
     store.experiment_id  # noqa: B018 (connecting is slow, so Ctrl-C must be able to stop it)
-    with FileLock(folder / ".lock"):
-        paths, size = waiting(folder), 200 if store.file else 1
-        for batch in (paths[first : first + size] for first in range(0, len(paths), size)):
+    with FileLock(store.pending / ".lock"):
+        paths, size = waiting(store.pending), store.backend.batch_size
+        for first in range(0, len(paths), size):
             with uninterrupted():
-                # The suffix marks a result that a killed process may have logged, whole or in part.
-                resume = any(path.suffix == ".sending" for path in batch)
-                marked = [path.rename(path.with_suffix(".sending")) for path in batch]
-                store.log({path.stem: run for path in marked if (run := read(path))}, resume)
-                for path in marked:
-                    path.unlink()
+                _deliver_batch(paths[first : first + size], store)
     return {path.stem for path in paths}
+
+
+def _deliver_batch(paths: list[Path], store: Store) -> None:
+    # The suffix marks a result that a killed process may have logged, whole or in part.
+    resume = any(path.suffix == ".sending" for path in paths)
+    runs = {}
+    for path in paths:
+        if run := read(path):
+            runs[path.rename(path.with_suffix(".sending"))] = run
+        else:
+            _set_aside(path, "it is cut short, or is not a result of pu-bench's")
+    try:
+        store.log({path.stem: run for path, run in runs.items()}, resume)
+    except RefusedError as error:
+        for path, run in runs.items():
+            if len(runs) > 1:  # one at a time, so that the one at fault holds up no other
+                _deliver_batch([path], store)
+            else:
+                _record_refusal(path, run, error, store)
+        return
+    for path in runs:
+        path.unlink()
+
+
+def _record_refusal(path: Path, run: Run, error: RefusedError, store: Store) -> None:
+    tags = {tag: run.tags[tag] for tag in CELL_TAGS} | {"error": str(error)}
+    failure = replace(run, status="FAILED", metrics={}, risk_by_epoch=[], tags=tags)
+    for attempt in (failure, replace(failure, params={})):
+        with suppress(RefusedError):
+            store.log({uuid.uuid4().hex: attempt}, resume=False)
+            break
+    _set_aside(path, str(error))
+
+
+def _set_aside(path: Path, reason: str) -> None:
+    folder = path.parent / SET_ASIDE
+    folder.mkdir(exist_ok=True)
+    name = f"{path.stem}.json"
+    path.rename(folder / (f"{uuid.uuid4().hex}-{name}" if (folder / name).exists() else name))
+    warn(f"{path.with_name(name)} is moved to {folder}: {reason}")

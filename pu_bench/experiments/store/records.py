@@ -1,23 +1,27 @@
-"""Match cells to their stored runs, and lay them out as the table that reports read."""
+"""Choose the run that stands for each cell, and lay runs out as DataFrames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from pu_bench.experiments.config.cell import Cell
-from pu_bench.experiments.store.runs import PLACES, Run
+from pu_bench.experiments.config.request import RUN_CONTROLS
+from pu_bench.experiments.store.runs import Run
 
 COLUMNS = ("dataset", "method", "noise", "noise.rate", "prior", "seed")
-TAGS = ("error", "code", "modules", "data", "commit", "device", "versions", "command")
+TAGS = ("error", "warnings", "code", "modules", "data", "commit", "device", "versions", "command")
+# Runs with no `source` tag are older than it. These loaders take no seed, so `data` says the same.
+FILE_LOADERS = ("pu_bench.data.tables.dataset.table", "pu_bench.data.text.svmlight")
 
 
 def latest(runs: Iterable[Run]) -> dict[str, Run]:
-    """The run that stands for each cell key, of `runs` given oldest first.
+    """The run that stands for each cell key.
 
     It is the newest, but a failure never displaces a success of the same code on the same data.
     """
     chosen: dict[str, Run] = {}
-    for run in runs:
+    for run in sorted(runs, key=lambda run: run.ended):
         held = chosen.get(run.tags["cell"])
         same = held and all(held.tags[tag] == run.tags[tag] for tag in ("code", "data"))
         if not (held and same and held.status == "FINISHED" and run.status == "FAILED"):
@@ -25,23 +29,91 @@ def latest(runs: Iterable[Run]) -> dict[str, Run]:
     return chosen
 
 
+def outdated(runs: Iterable[Run]) -> set[str]:
+    """The cell keys of the runs whose data set has other content in a newer one of `runs`."""
+    newest: dict[tuple[Any, ...], str] = {}
+    keys = set()
+    for run in sorted(runs, key=lambda run: -run.ended):
+        dataset = sorted(item for item in run.params.items() if item[0].split(".")[0] == "dataset")
+        contents = {(*dataset, run.params.get("seed")): run.tags["data"]}
+        if "source" in run.tags or run.params.get("dataset._target_") in FILE_LOADERS:
+            contents[*dataset, "any seed"] = run.tags.get("source", run.tags["data"])
+        if any(newest.get(key, content) != content for key, content in contents.items()):
+            keys.add(run.tags["cell"])
+        else:
+            newest |= contents
+    return keys
+
+
 def swept_keys(cells: Sequence[Cell]) -> list[str]:
     """The overridden keys, bar the seed, in which the cells differ."""
-    keys = dict.fromkeys(key for cell in cells for key in cell.overrides if key != "seed")
-    return [key for key in keys if len({cell.value(key) for cell in cells}) > 1]
+    conditions = dict.fromkeys(cell.condition for cell in cells)
+    return [key for key in _overridden(cells) if len({repr(c.value(key)) for c in conditions}) > 1]
 
 
-def run_table(cells: Sequence[Cell], runs: dict[str, Run]) -> pd.DataFrame:
-    """One row a cell. Its status is finished, failed or missing; only the first has metrics."""
-    keys = dict.fromkeys([*COLUMNS, *(key for cell in cells for key in cell.overrides)])
-    keys = {key: None for key in keys if key.split(".")[0] not in PLACES}
-    rows = []
-    for cell in cells:
-        run = runs.get(cell.key)
-        row = {key: cell.value(key) for key in keys}
-        row |= {"part": cell.part, "cell": cell.key, "sees_true_labels": cell.told_truth}
-        row |= {"status": run.status.lower() if run else "missing"}
-        row |= {"run_id": run.run_id if run else ""}
-        row |= {tag: run.tags.get(tag, "") if run else "" for tag in TAGS}
-        rows.append(row | (run.metrics if run and run.status == "FINISHED" else {}))
-    return pd.DataFrame(rows)
+def _overridden(cells: Sequence[Cell]) -> list[str]:
+    keys = dict.fromkeys(key for cell in cells for key in cell.condition.overrides)
+    return [key for key in keys if key.split(".")[0] not in RUN_CONTROLS]
+
+
+def run_table(cells: Sequence[Cell], runs: Mapping[str, Run]) -> pd.DataFrame:
+    """What reports read: a row for each cell, whether or not it has a run."""
+    keys = dict.fromkeys([*COLUMNS, *_overridden(cells)])
+    columns = {key: _kept_apart([cell.value(key) for cell in cells]) for key in keys}
+    stale = outdated(runs[key] for key in {cell.key for cell in cells} if key in runs)
+    rows = [
+        {"part": c.condition.part, "cell": c.key, "sees_true_labels": c.condition.sees_true_labels}
+        | _outcome(runs.get(c.key), stale)
+        for c in cells
+    ]
+    return pd.concat([pd.DataFrame(columns), pd.DataFrame(rows)], axis=1)
+
+
+def runs_frame(runs: Collection[Run]) -> pd.DataFrame:
+    """What `sweep` and `load_runs` return: a row for each run, with its params and its metrics."""
+    keys = dict.fromkeys([*COLUMNS, *sorted({key for run in runs for key in run.params})])
+    params = {key: _typed([run.params.get(key) for run in runs], key) for key in keys}
+    stale = outdated(runs)
+    rows = [
+        {"cell": run.tags["cell"], "sees_true_labels": run.tags.get("sees_true_labels") == "true"}
+        | _outcome(run, stale)
+        for run in runs
+    ]
+    outcomes = pd.DataFrame(rows).drop(columns="modules")
+    metrics = sorted(name for name in outcomes if "/" in name)
+    return pd.concat(
+        [pd.DataFrame(params), outcomes[metrics], outcomes.drop(columns=metrics)], axis=1
+    )
+
+
+def _outcome(run: Run | None, stale: Collection[str]) -> dict[str, Any]:
+    """The status is finished, failed, outdated or missing. Only the first has metrics."""
+    if run is None:
+        return {"status": "missing", "run_id": ""} | dict.fromkeys(TAGS, "")
+    status = "outdated" if run.tags["cell"] in stale else run.status.lower()
+    tags = {tag: run.tags.get(tag, "") for tag in TAGS}
+    return (
+        {"status": status, "run_id": run.run_id}
+        | tags
+        | (run.metrics if status == "finished" else {})
+    )
+
+
+def _kept_apart(values: list[Any]) -> list[Any]:
+    """As text where pandas would take two for one: 1 feature is not 1.0 of the features."""
+    spellings = {repr(value) for value in values}
+    if len(set(values)) == len(spellings) == len({str(value) for value in values}):
+        return values
+    return list(
+        map(str if len({str(value) for value in values}) == len(spellings) else repr, values)
+    )
+
+
+def _typed(texts: list[str | None], key: str) -> pd.Series:
+    """MLflow holds params as text. A column of numbers, or of True and False, is read back."""
+    column = pd.Series([None if text == "None" else text for text in texts], dtype=object)
+    if set(column.dropna()) <= {"True", "False"} and column.notna().any():
+        return column.map({"True": True, "False": False})
+    numbers = pd.to_numeric(column, errors="coerce")
+    is_name = key in ("dataset", "method", "model")
+    return numbers if numbers.nunique() == column.nunique() and not is_name else pd.Series(texts)

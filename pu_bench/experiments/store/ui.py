@@ -1,35 +1,31 @@
-"""Open MLflow's UI on the runs."""
+"""MLflow's UI on a store."""
 
+import os
 import socket
-from typing import Any
-
-from hydra import compose, initialize_config_module
-from omegaconf import OmegaConf
+import sys
+import tempfile
 
 from pu_bench.errors import InputError
-from pu_bench.experiments.config.schema import check_config
 from pu_bench.experiments.store.tracking import Store
 
 USUAL_PORT = 5000
 
 
-def open_ui(overrides: list[str], port: int | None) -> None:
-    with initialize_config_module("pu_bench.configs", version_base="1.3"):
-        config = compose("config", overrides)
-    values: Any = OmegaConf.to_container(config, resolve=True)
-    settings = check_config(values)
-    store = Store(settings.tracking.uri, settings.folder)
+def open_ui(store: Store, port: int | None) -> None:
+    """Print the link to the runs. Unless the store is a server already, become its server."""
+    # The UI's front page is about GenAI, and shows no runs.
+    page = f"/#/experiments/{store.experiment_id}/runs?workflowType=machine_learning"
     if store.uri.startswith(("http://", "https://")):
-        print(f"Runs: {str(store).rstrip('/')}{store.runs_page()}")
+        print(f"Runs: {str(store).rstrip('/')}{page}")
         return
-    if store.file and not store.file.exists():
-        raise InputError(
-            f"there is no store at {store}; run pu-bench reproduce, or set output_dir or tracking.uri"
-        )
     port = _claim(port) if port else _claim(USUAL_PORT, fallback=True)
-    print(f"Runs: http://127.0.0.1:{port}{store.runs_page()}")
+    print(f"Runs: http://127.0.0.1:{port}{page}")
     print("The server takes a few seconds to start. Ctrl-C stops it.", flush=True)
-    store.serve(port)
+    command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", store.uri]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    command += ["--no-serve-artifacts", "--default-artifact-root", tempfile.gettempdir()]
+    lean = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_MODEL_CATALOG_URI": ""}
+    os.execve(sys.executable, command, lean | dict(os.environ))
 
 
 def _claim(port: int, fallback: bool = False) -> int:

@@ -1,48 +1,6 @@
 import pytest
 import torch
 
-from pu_bench import list_methods, make_estimator
-from pu_bench.components import describe_options, options
-
-GROUPS = ("dataset", "noise", "method", "model", "prior", "experiment")
-NEEDS = {
-    "prior=fixed": "prior.value=0.3",
-    "dataset=svmlight": "dataset.files=a",
-    "dataset=table": "dataset.file=a dataset.label=b",
-} | {
-    f"experiment={name}": "dataset=heart prior=bbe seed=0 noise.rate=0.2"
-    for name in options("experiment")
-    if name != "kiryo2017"
-}
-
-
-@pytest.mark.parametrize("choice", [f"{g}={name}" for g in GROUPS for name in options(g)])
-def test_every_yaml_file_composes_and_passes_its_schema(cells, choice):
-    group, name = choice.split("=")
-    expanded = cells(f"{choice} {NEEDS.get(choice, '')}")
-    assert expanded[0].overrides[group] == choice
-    assert len(describe_options(group)[name]) > 10
-
-
-def test_the_defaults(cells):
-    (cell,) = cells()
-    assert cell.name == "nnpu synthetic contaminate=0.0 prior=bbe seed=0"
-
-
-def test_python_and_yaml_give_the_same_estimator(cells):
-    for cell in cells(f"method={','.join(list_methods())}"):
-        from_yaml = cell.estimator().get_params(deep=False)
-        from_python = make_estimator(cell.names["method"], random_state=0).get_params(deep=False)
-        for params in (from_yaml, from_python):
-            params.pop("model", None)
-        assert repr(from_yaml) == repr(from_python)
-
-
-def test_data_sets_suggest_their_batch_size_and_c(cells):
-    params = [cell.params for cell in cells("dataset=synthetic,heart,mnist")]
-    suggested = [(p["trainer.batch_size"], p["prior.C"]) for p in params]
-    assert suggested == [("64", "1.0"), ("32", "0.05"), ("256", "0.003")]
-
 
 @pytest.mark.parametrize(
     ("line", "words"),
@@ -54,7 +12,7 @@ def test_data_sets_suggest_their_batch_size_and_c(cells):
         ("run -m noise.rate=0,0.2,2", "noise.rate=2"),
         ("run +sed=1", "sed is not a setting"),
         ("run -m +sed=1 seed=0,1", "sed is not a setting"),
-        ("run sed=1", "'sed' is not a setting"),
+        ("run sed=1", "sed is not a setting"),
         ("run -m sed=1,2", "sed is not a setting"),
         ("run +method.taw=1", "method.taw is not a setting"),
         ("run +trainer.epoch=1", "trainer.epoch is not a setting"),
@@ -83,6 +41,10 @@ def test_data_sets_suggest_their_batch_size_and_c(cells):
         ("run -m seed=range(0,1000000)", "limit"),
         ("run -m method=upu,ramp baseline=nnpu", "baseline=nnpu"),
         ("run -m seed=range(0,1000) noise.rate=range(0,1,0.001)", "1,000,000 cells"),
+        ("run -m seed=range(0,5,0)", "seed=range(0,5,0)"),
+        ("run -m seed=range(0,inf)", "seed=range(0,inf)"),
+        ("run --config-dir nowhere", "nowhere"),
+        ("run sed=word", "sed is not a setting"),
         ("run -m seed=0,-1", "seed=-1"),
         ("run split.validation_size=0.0001", "cannot share out"),
         ("run tracking.uri=mlruns", "tracking.uri"),

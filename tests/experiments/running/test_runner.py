@@ -15,7 +15,6 @@ import pytest
 
 from pu_bench.cli.main import main
 from pu_bench.experiments.running import tasks
-from pu_bench.experiments.store import pending, sqlite_tables
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.tracking import Store
 from pu_bench.methods.references import Naive
@@ -61,7 +60,7 @@ def test_an_interrupt_stops_the_workers_and_loses_no_result(cli, store, monkeypa
     run = tasks.Task.run
 
     def hang_on_the_last_seed(task):
-        if task.cells[0].config.seed == 2:
+        if task.steps[0].cell.seed == 2:
             os.kill(os.getppid(), stop)
             time.sleep(600)
         run(task)
@@ -80,7 +79,7 @@ def test_eight_processes_make_one_store(cli, empty_store):
     assert [process.join() or process.exitcode for process in processes] == [0] * 8
     store = Store(None, Path("outputs").absolute())
     assert statuses(store) == ["FINISHED"] * 8
-    assert {run.info.experiment_id for run in store._search("")} == {"1"}
+    assert {run.info.experiment_id for run in store.backend.search("")} == {"1"}
 
 
 def test_two_sweeps_on_one_store_count_each_cell_once(cli, store):
@@ -113,30 +112,11 @@ def test_a_full_disk_is_named_and_what_was_stored_stays(cli, store, monkeypatch)
     assert len(store.runs()) == 1
 
 
-def test_results_wait_for_a_store_that_cannot_be_written(cli, store, monkeypatch):
-    def read_only(*_):
-        raise sqlite3.OperationalError("attempt to write a readonly database")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(sqlite_tables, "write_runs", read_only)
-        assert "readonly database. 6 results wait" in cli(SWEEP).err
-    pending.waiting(Path("outputs/pending"))[0].write_text("")  # as a power cut may leave it
-    assert "5 reused, 1 to train" in cli(SWEEP).out
-    assert statuses(store) == ["FINISHED"] * 6
-
-
 def test_a_moved_folder_resumes_and_a_deleted_run_is_trained_again(cli, store):
     cli(SWEEP)
-    store._client.delete_run(store.runs()[0].run_id)
+    store.backend.client.delete_run(store.runs()[0].run_id)
     shutil.move("outputs", "moved")
     plan = cli(SWEEP, "output_dir=moved dry_run=true").out
     assert (plan.count("\nreuse "), plan.count("\ntrain "), len(results("moved"))) == (5, 1, 5)
     assert "5 reused, 1 to train" in cli(SWEEP, "output_dir=moved").out
     assert not Path("outputs").exists()
-
-
-def test_very_long_settings_are_logged(cli, store):
-    assert (
-        cli(f"run dataset=digits dataset.positive=[{','.join(['0'] * 3000)}] prior=known").code == 0
-    )
-    assert store.runs()[0].params["dataset.positive"].startswith("[0, 0")

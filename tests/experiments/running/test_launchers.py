@@ -7,14 +7,12 @@ import socket
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from pu_bench.experiments.running import tasks
-from pu_bench.experiments.store.tracking import Store
+from pu_bench.experiments.store.client import ByClient
 
 SWEEP = "run -m dataset=heart method=upu,ramp seed=0,1 trainer.epochs=2"
 
@@ -53,31 +51,6 @@ def test_optuna_maximises_a_score_that_needs_no_negatives(cli, store):
     assert f"trainer.lr: 0.01\nbest_value: {best}" in found.read_text()
 
 
-def test_validation_rows_are_kept_from_the_method(cells):
-    (cell,) = cells("split.validation_size=0.2")
-    sample = tasks.Split(cell).sample(cell)
-    assert (len(sample.rows), len(sample.held_out_rows), sample.held_out_s.sum()) == (1120, 280, 70)
-    assert not set(sample.rows) & set(sample.held_out_rows)
-
-
-def test_bulk_writes_and_reads_agree_with_mlflows_client(cli, store):
-    cli("run dataset=heart")
-    (ours,) = store.runs()
-    metrics = {key: value for key, value in ours.metrics.items() if key != "train/risk"}
-    risks = store.risk_by_epoch(ours.run_id)
-    store._log_by_client(replace(ours, metrics=metrics, risk_by_epoch=risks), None)
-    assert sorted(store._runs_by_client(None), key=str) == sorted(store.runs(), key=str)
-
-    def as_mlflow_shows(run):
-        info = dict(run.info)
-        info["artifact_uri"] = info["artifact_uri"].replace(info.pop("run_id"), "")
-        history = store._client.get_metric_history(run.info.run_id, "train/risk")
-        return info, run.data.to_dictionary(), sorted((p.step, p.value) for p in history)
-
-    first, second = map(as_mlflow_shows, store._search("metrics.`train/risk` > -9"))
-    assert first == second
-
-
 @pytest.mark.slow
 def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, empty_store):
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -93,7 +66,7 @@ def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, emp
             time.sleep(0.1)
         uri, line = f"http://127.0.0.1:{port}", "run -m dataset=heart method=ramp seed=0,1"
         narrow = "dataset=heart method=ramp noise=contaminate prior=bbe noise.rate=0"
-        logged, log = [], Store._log_by_client
+        logged, log = [], ByClient.write
 
         def lose_the_server(*arguments):
             if logged:
@@ -103,7 +76,7 @@ def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, emp
             logged.append(log(*arguments))
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Store, "_log_by_client", lose_the_server)
+            patch.setattr(ByClient, "write", lose_the_server)
             assert "1 results wait" in cli(line, f"tracking.uri={uri} output_dir=away").err
         assert "has no runs" in cli("report output_dir=away", narrow).err  # they are not its own
         assert "2 reused" in cli(line, f"tracking.uri={uri} output_dir=away").out

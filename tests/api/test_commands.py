@@ -1,13 +1,10 @@
-import json
-import shutil
+import re
+import shlex
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
-
-from pu_bench.experiments.store import pending
-from pu_bench.experiments.store.tracking import Store
 
 HEART = "dataset=heart trainer.epochs=2"
 
@@ -83,49 +80,6 @@ def test_relative_paths_survive_hydras_chdir(cli, store, tmp_path, line):
     assert len(store.runs()) == line.count(",") + 1
 
 
-def test_an_awkward_folder_name_is_taken_as_typed(cli, tmp_path):
-    name = "données c=0.3 (v2) 50%20?"
-    assert cli("run", HEART, [f"output_dir='{name}'"]).code == 0
-    assert [path.name for path in tmp_path.iterdir()] == [name]
-    assert len(Store(None, tmp_path / name).runs()) == 1
-
-
-def test_the_environment_names_the_store(cli, empty_store, tmp_path, monkeypatch):
-    shutil.copy(empty_store, "shared.db")
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///shared.db")
-    cli("run", HEART)
-    assert len(Store("shared.db", tmp_path).runs()) == 1
-
-
-@pytest.mark.parametrize("by_client", [False, True])
-def test_a_result_logged_but_not_yet_deleted_is_not_repeated(cli, store, monkeypatch, by_client):
-    monkeypatch.setattr(Path, "unlink", lambda *_, **__: None)
-    cli("run", HEART)
-    monkeypatch.undo()
-    folder = store.file.parent / "pending"
-    expected = json.loads(next(folder.glob("*.sending")).read_text())
-    if by_client:
-        store.file = None  # as for a server
-    pending.deliver(folder, store)
-    (run,) = store.runs()
-    assert store.risk_by_epoch(run.run_id) == expected["risk_by_epoch"]
-    assert pending.waiting(folder) == []
-
-
-def test_a_deleted_experiment_is_trained_again(cli, store):
-    cli("run", HEART)
-    store._client.delete_experiment(store.experiment_id)
-    assert "1 new" in cli("run", HEART).out
-    assert len(store.runs()) == 1
-
-
-def test_a_damaged_store_is_named_and_left_alone(cli, store):
-    store.file.write_bytes(b"not a database" * 100)
-    reply = cli("run", HEART)
-    assert (reply.code, "cannot use the MLflow store" in reply.err) == (2, True)
-    assert store.file.read_bytes() == b"not a database" * 100
-
-
 def test_the_ui_link_opens_on_the_runs(cli, store, monkeypatch):
     started = []
     monkeypatch.setattr("os.execve", lambda program, command, env: started.extend(command))
@@ -136,3 +90,32 @@ def test_the_ui_link_opens_on_the_runs(cli, store, monkeypatch):
     )
     assert started[started.index("--host") + 1] == "127.0.0.1"
     assert store.uri in started
+
+
+def test_one_feature_and_all_of_them_are_two_rows(cli, store, write):
+    write(
+        "conf/method/trees.yaml",
+        "{_target_: sklearn.ensemble.RandomForestClassifier, n_estimators: 5}",
+    )
+    reply = cli("run -m --config-dir conf dataset=heart method=trees +method.max_features=1,1.0")
+    assert re.findall(r"^(1|1\.0) ", reply.out, re.MULTILINE) == ["1", "1.0"]
+    assert "share a run" not in reply.out
+
+
+def test_the_time_is_read_once(cli):
+    assert cli("run -m method=elkan_noto,nnpu output_dir=out/${now:%H-%M-%S_%f}", HEART).code == 0
+    (folder,) = Path("out").iterdir()
+    assert {"mlflow.db", "sweeps"} <= {path.name for path in folder.iterdir()}
+
+
+def test_a_runs_command_repeats_its_experiments_settings(cli, store, write):
+    overlay = "trainer: {epochs: 3}\nhydra: {mode: MULTIRUN, sweeper: {params: {seed: '0,1'}}}"
+    write("conf/experiment/short.yaml", f"# @package _global_\n{overlay}")
+    cli("run --config-dir conf experiment=short dataset=heart")
+    assert "1 reused, 0 to train" in cli(shlex.split(store.runs()[0].tags["command"])[1:]).out
+
+
+def test_hydras_own_output_folder_is_written_when_asked_for(cli, store):
+    assert cli("run hydra.run.dir=job hydra.output_subdir=.hydra", HEART).code == 0
+    assert "epochs: 2" in Path("job/.hydra/config.yaml").read_text()
+    assert len(store.runs()) == 1

@@ -27,3 +27,27 @@ def test_reproduce_reuses_its_runs_and_ignores_strays(cli, store):
     assert tables() == first
     assert len(store.runs()) == 38
     assert "has the report's settings" in cli("report", NARROW, "trainer.lr=0.5").err
+
+
+BOARD = "experiment=leaderboard dataset=heart noise.rate=0"
+
+
+def test_a_repeated_seed_counts_once(cli, store):
+    cli("run", BOARD, "method=elkan_noto,weighted_logistic seed=0,0,1")
+    assert pd.read_csv("outputs/report/leaderboard_accuracy.csv")["n"].tolist() == [2, 2]
+
+
+def test_report_gives_the_same_board_or_says_what_it_needs(cli, store, write):
+    write("conf/method/mine.yaml", "_target_: sklearn.linear_model.LogisticRegression")
+    cli("run --config-dir conf", BOARD, "seed=0 method=mine,elkan_noto")
+    board = Path("outputs/report/leaderboard.md")
+    first = board.read_text()
+    needed = f"report --config-dir=conf {BOARD} seed=0 method=mine,elkan_noto"
+    assert needed in cli("report").err
+    assert board.read_text() == first
+    for command in ("report --config-dir conf", needed):
+        board.unlink()
+        assert cli(command).code == 0
+        assert board.read_text() == first
+    assert cli("report force=true").code == 0
+    assert pd.read_csv(board.with_suffix(".csv"))["rank"].count() == 1

@@ -1,0 +1,78 @@
+"""What `pu-bench run` and `pu-bench ui` add to the calls that a notebook makes."""
+
+from collections.abc import Sequence
+from contextlib import chdir
+from dataclasses import replace
+from functools import partial, update_wrapper
+from pathlib import Path
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from pu_bench.api.reports import report
+from pu_bench.api.sweeps import run_grid
+from pu_bench.errors import CellsFailedError, InputError
+from pu_bench.experiments.config.grid import Grid
+from pu_bench.experiments.config.request import Request, literal
+from pu_bench.experiments.store.tracking import Store
+from pu_bench.experiments.store.ui import open_ui
+
+TUNING_SHARE = 0.2  # of the training rows, held out for Optuna unless split.validation_size says
+
+
+def run(request: Request, hydra_flags: Sequence[str] = ()) -> None:
+    """`hydra_flags` ask Hydra to print something, as --cfg does, and nothing is trained."""
+    grid = Grid(request)
+    hydra, sweeper = grid.hydra, grid.hydra.runtime.choices["hydra/sweeper"]
+    if grid.is_multirun and sweeper not in ("stacked", "basic"):
+        if str(hydra.sweeper.get("direction")).endswith("minimize"):
+            raise InputError(
+                "a higher validation/pu_auc is better: set hydra.sweeper.direction=maximize"
+            )
+        _as_hydra_jobs(grid, hydra_flags or ["--multirun"])
+    elif hydra_flags or (not grid.is_multirun and (hydra.callbacks or hydra.output_subdir)):
+        _as_hydra_jobs(grid, hydra_flags)
+    elif not hydra.sweeper.get("train", True):
+        report(request)
+    else:
+        _raise_for_failures(list(run_grid(grid)["status"]))
+
+
+def _as_hydra_jobs(grid: Grid, flags: Sequence[str]) -> None:
+    lines = [str(override.input_line) for override in grid.composer.overrides]
+    job = update_wrapper(partial(_job, grid.request), _job)
+    grid.composer.run_hydra(job, [*lines, *flags])
+
+
+def _job(request: Request, config: DictConfig) -> float | None:
+    """One cell that Hydra chose. Returns its `validation/pu_auc`, which a sweeper optimises."""
+    hydra = HydraConfig.get()
+    is_trial = hydra.mode == RunMode.MULTIRUN
+    lines = [line for line in request.overrides if line.startswith("hydra.searchpath=")]
+    lines += [*hydra.overrides.task, "hydra.mode=RUN", f"output_dir={literal(config.output_dir)}"]
+    if is_trial and not config.split.validation_size:
+        lines.append(f"split.validation_size={TUNING_SHARE}")
+    with chdir(hydra.runtime.cwd):  # so that hydra.job.chdir=true moves no path
+        grid = Grid(replace(request, overrides=tuple(lines), multirun=False))
+        runs = run_grid(grid, Path(hydra.sweep.dir).name if is_trial else None)
+    if not is_trial:
+        _raise_for_failures(list(runs["status"]))
+        return None
+    # A trial that failed is a bad one, and the search goes on.
+    return float(runs["validation/pu_auc"].iloc[0]) if "validation/pu_auc" in runs else 0.0
+
+
+def _raise_for_failures(statuses: list[str]) -> None:
+    if failed := statuses.count("failed"):
+        raise CellsFailedError(f"{failed} of {len(statuses)} cells failed")
+
+
+def ui(request: Request, port: int | None) -> None:
+    controls = Grid(request).controls
+    store = Store(controls.tracking.uri, controls.folder)
+    if not store.exists:
+        raise InputError(
+            f"there is no store at {store}; run pu-bench reproduce, or set output_dir or tracking.uri"
+        )
+    open_ui(store, port)

@@ -1,0 +1,182 @@
+"""Run a sweep, and read runs back."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pu_bench.api import reports
+from pu_bench.errors import InputError
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.config.grid import Grid
+from pu_bench.experiments.config.request import literal, request_from_grid
+from pu_bench.experiments.console import quietly, say, warn
+from pu_bench.experiments.running.plan import describe, make_plan
+from pu_bench.experiments.running.runner import carry_out
+from pu_bench.experiments.store import pending
+from pu_bench.experiments.store.records import latest, run_table, runs_frame, swept_keys
+from pu_bench.experiments.store.runs import Run
+from pu_bench.experiments.store.tracking import Store
+from pu_bench.report.studies import STUDIES
+from pu_bench.report.sweep import choose_baseline, write_sweep
+
+MOST_NAMED = 10  # runs that are warned of by name; the tables flag them all
+
+
+def sweep(
+    grid: Mapping[str, Any],
+    output_dir: str | os.PathLike[str] | None = None,
+    *,
+    config_dir: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Train and test every combination of some settings, as `pu-bench run -m` does.
+
+    Each combination is a *cell*. A cell that has been run with the same data and code, from Python
+    or from the command line, is read from the MLflow store and not trained again.
+
+    Parameters
+    ----------
+    grid : dict
+        For each config key, one value or a list, range or array of values. The keys are those of
+        `pu-bench run --help`, such as "method", "noise.rate" and "workers". A value that is itself
+        a list goes inside another. "dataset" also takes `Dataset` objects, "method" unfitted
+        scikit-learn estimators, and a key such as "method.loss" any object. A dict names them.
+        An estimator is copied, and gets `prior`, `scenario`, `device` and `random_state` where it
+        leaves them at their defaults. The keys "trainer.*" and "model" do not reach it.
+    output_dir : str or path, default "outputs"
+        The folder for the store and for the sweep's tables.
+    config_dir : str or path, optional
+        A folder of your own YAML files, as for `--config-dir`.
+    progress : bool, default True
+        Whether to print the plan, the progress and the summary. Warnings are always printed.
+
+    Returns
+    -------
+    DataFrame
+        A row for each cell, with MLflow's params, such as "method" and "seed", and its metrics, such
+        as "test/accuracy". A cell that failed has the "status" "failed", an "error" and no metrics.
+        "sees_true_labels" and "warnings" are worth a look too. A dry run returns no rows.
+
+    Examples
+    --------
+    >>> import pu_bench
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> grid = {"dataset": "heart", "method": {"bayes": GaussianNB(), "nnpu": "nnpu"}, "seed": range(2)}
+    >>> runs = pu_bench.sweep(grid, progress=False)
+    >>> runs.groupby("method")["test/roc_auc"].count().to_dict()
+    {'bayes': 2, 'nnpu': 2}
+    """
+    if not isinstance(grid, Mapping):
+        raise InputError("grid should be a dict, as in {'dataset': 'heart', 'seed': range(3)}")
+    request = request_from_grid(grid)
+    if output_dir is not None:
+        request = request.plus(f"output_dir={literal(os.fspath(output_dir))}")
+    if config_dir is not None:
+        request = replace(request, config_dirs=(os.fspath(config_dir),))
+    with quietly(not progress):
+        return run_grid(Grid(request))
+
+
+def load_runs(
+    output_dir: str | os.PathLike[str] = "outputs", *, tracking_uri: str | None = None
+) -> pd.DataFrame:
+    """Every cell in an MLflow store, with its newest run.
+
+    Parameters
+    ----------
+    output_dir : str or path, default "outputs"
+        The folder that the sweeps were given.
+    tracking_uri : str, optional
+        A `.db` file, a database or a server. By default it is `MLFLOW_TRACKING_URI` if that is set,
+        and otherwise `mlflow.db` in `output_dir`.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `sweep`. A run on an older content of its data has the "status" "outdated",
+        and no metrics. The store may hold many sweeps, so select the settings that you mean before
+        you average.
+
+    Examples
+    --------
+    >>> import pu_bench
+    >>> _ = pu_bench.sweep({"dataset": "heart", "noise.rate": [0, 0.2]}, progress=False)
+    >>> sorted(pu_bench.load_runs("outputs")["noise.rate"])
+    [0.0, 0.2]
+    """
+    uri = tracking_uri or os.environ.get("MLFLOW_TRACKING_URI")
+    store = Store(uri, Path(output_dir).expanduser().absolute())
+    pending.deliver(store)
+    if not (runs := latest(store.runs())):
+        raise InputError(f"the store {store} has no runs; give the output_dir of a sweep")
+    frame = runs_frame(list(runs.values()))
+    for name, count in frame["dataset"][frame["status"] == "outdated"].value_counts().items():
+        warn(f"{count} runs are on an older content of dataset={name}, and have no metrics here")
+    return frame
+
+
+def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
+    """Plan, train, log and summarise. Every command that trains comes through here."""
+    cells, controls = grid.cells, grid.controls
+    has_report = grid.is_multirun and grid.experiment in STUDIES
+    axes = swept_keys(cells)
+    baseline = choose_baseline(run_table(cells, {}), axes, controls.baseline if axes else None)
+    if has_report:
+        reports.require_fit_for_report(grid)
+
+    store = Store(controls.tracking.uri, controls.folder)
+    plan = make_plan(cells, store, controls.force)
+    say(f"MLflow store: {store}")
+    say(describe(plan))
+    if controls.dry_run:
+        for step in plan:
+            say(
+                f"train {step.cell.name} ({step.reason})"
+                if step.reason
+                else f"reuse {step.cell.name}"
+            )
+        return pd.DataFrame(columns=["status"])
+    runs = carry_out(
+        plan, grid, store, sweep_name or (grid.folder.name if grid.is_multirun else "none")
+    )
+
+    if grid.is_multirun:
+        table = run_table(cells, runs)
+        summary = write_sweep(table, axes, baseline, grid.folder)
+        if has_report:
+            reports.write_report(grid, cells, runs, [store])
+        else:
+            say(summary.text())
+            if shared := len(cells) - len({(cell.condition.part, cell.key) for cell in cells}):
+                say(
+                    f"{shared} cells share a run with another, whose method ignores how they differ."
+                )
+        say(f"Sweep: {grid.folder}")
+    else:
+        _say_metrics(cells[0], runs[cells[0].key])
+    in_order = [runs[key] for key in dict.fromkeys(cell.key for cell in cells) if key in runs]
+    _name_problems(in_order, with_warnings=not has_report)
+    return runs_frame(in_order)
+
+
+def _say_metrics(cell: Cell, run: Run) -> None:
+    say(cell.name)
+    for key, value in sorted(run.metrics.items()):
+        if key.startswith(("test/", "prior/", "noise/", "validation/")):
+            say(f"  {key:<26}{value:.4f}")
+
+
+def _name_problems(runs: Sequence[Run], with_warnings: bool) -> None:
+    flagged = [run for run in runs if with_warnings and "diagnosis" in run.tags]
+    for run in flagged[:MOST_NAMED]:
+        warn(f"{run.name} {run.tags['diagnosis']}")
+    if len(flagged) > MOST_NAMED:
+        warn(f"{len(flagged) - MOST_NAMED} more runs have such faults, which the summary counts")
+    for run in runs:
+        if run.status == "FAILED":
+            print(f"failed: {run.name}: {run.tags['error']}", file=sys.stderr)

@@ -1,0 +1,150 @@
+"""Short hashes that are the same in every process."""
+
+import dis
+import hashlib
+import json
+import sys
+import sysconfig
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from pu_bench.components import Given
+
+
+def digest(value: Any) -> str:
+    """The hash of plain values, such as settings."""
+    text = json.dumps(value, sort_keys=True, default=_identity)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _identity(given: Given) -> str:
+    return f"{given.name}#{given.digest}"
+
+
+def content_hash(value: Any, *, with_code: bool) -> str:
+    """The hash of any Python object. Functions and classes count by name unless `with_code`."""
+    return ContentHasher(with_code).hash(value)
+
+
+def is_installed(file: Path) -> bool:
+    """Whether a source file is a library's, as opposed to the user's own."""
+    in_python = file.is_relative_to(sysconfig.get_path("stdlib"))
+    return in_python or not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+
+
+class ContentHasher:
+    """Hashes objects by what they hold, and the user's own code by its instructions as loaded.
+
+    Pickles would not do: they name a function without saying what it does, and a notebook's cell
+    has no file to read. `modules` collects the modules of the code that was met.
+    """
+
+    def __init__(self, with_code: bool) -> None:
+        self.with_code = with_code
+        self.modules: set[str] = set()
+        self._seen: dict[int, tuple[Any, str]] = {}  # holds each object, so no id is used again
+
+    def hash(self, value: Any) -> str:
+        if value is None or type(value) in (bool, int, float, complex, str):
+            return repr(value)
+        if id(value) not in self._seen:
+            self._seen[id(value)] = value, "a cycle"
+            self._seen[id(value)] = value, digest([type(value).__name__, self._content(value)])
+        return self._seen[id(value)][1]
+
+    def _content(self, value: Any) -> Any:
+        if isinstance(value, bytes):
+            return hashlib.sha256(value).hexdigest()
+        if isinstance(value, np.ndarray) and value.dtype != object:
+            return [str(value.dtype), value.shape, self._content(value.tobytes())]
+        if isinstance(value, Tensor):
+            numbers = value.detach().cpu().to_dense().double().numpy()
+            return [str(value.dtype), value.requires_grad, self._content(numbers)]
+        if type(value) in (list, tuple):
+            return [self.hash(item) for item in value]
+        if type(value) in (set, frozenset):
+            return sorted(self.hash(item) for item in value)
+        if type(value) is dict:
+            return [(self.hash(key), self.hash(item)) for key, item in value.items()]
+        if isinstance(value, ModuleType):
+            self.modules.add(value.__name__)
+            return value.__name__
+        if isinstance(value, type | FunctionType):
+            return self._definition(value)
+        if isinstance(value, CodeType):  # without its docstring and its line numbers
+            steps = [step for step in dis.get_instructions(value) if step.opname != "NOP"]
+            return [(step.opname, self.hash(step.argval)) for step in steps]
+        if isinstance(value, property | cached_property | staticmethod | classmethod):
+            return [self.hash(getattr(value, a, None)) for a in ("fget", "func", "__func__")]
+        if callable(value) and hasattr(value, "__wrapped__"):  # such as a cached function
+            return self.hash(value.__wrapped__)
+        try:
+            recipe = value.__reduce_ex__(4)
+        except TypeError:  # a lock or an open file, which holds no setting
+            return None
+        parts = [recipe] if isinstance(recipe, str) else recipe
+        return [self.hash(list(part) if isinstance(part, Iterator) else part) for part in parts]
+
+    def _definition(self, value: type | FunctionType) -> Any:
+        module, name = str(value.__module__), value.__qualname__
+        self.modules.add(module)
+        is_own = _is_own(module)
+        if not self.with_code or not (is_own or "<" in name):
+            return [module, name]
+        # A module's file is hashed too, and its other variables may differ by machine.
+        has_file = module != "__main__" and hasattr(sys.modules.get(module), "__file__")
+        if isinstance(value, type):
+            named = {k: v for k, v in vars(value).items() if callable(v) or k[:2] != "__"}
+            held: Any = value.__bases__
+            has_file = has_file and "<" not in name
+        else:
+            named = _globals_read(value) if is_own else {}
+            closure = [cell.cell_contents for cell in value.__closure__ or () if _is_set(cell)]
+            held = value.__code__, value.__defaults__, value.__kwdefaults__, closure
+        kept = {k: v for k, v in named.items() if not has_file or _is_code_or_number(v)}
+        return [name, self.hash(held), self.hash(kept)]
+
+
+def _is_own(module: str) -> bool:
+    top = module.partition(".")[0]
+    if top == "__main__":
+        return True
+    file = getattr(sys.modules.get(top), "__file__", None)
+    return top not in {"pu_bench", *sys.stdlib_module_names} and not (
+        file and is_installed(Path(file))
+    )
+
+
+def _is_set(cell: CellType) -> bool:
+    return cell != CellType()
+
+
+def _is_code_or_number(value: Any) -> bool:
+    kinds = int | float | ModuleType | property | cached_property | classmethod
+    return callable(value) or isinstance(value, kinds)
+
+
+def _globals_read(function: FunctionType) -> dict[str, Any]:
+    """The globals that a function reads, and what it may read from the user's own modules."""
+    steps = list(_instructions(function.__code__))
+    read = [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
+    found = {name: function.__globals__[name] for name in read if name in function.__globals__}
+    attributes = [step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")]
+    for name, module in list(found.items()):
+        if isinstance(module, ModuleType) and _is_own(module.__name__):
+            own = {a: vars(module).get(a) for a in attributes}
+            found |= {f"{name}.{a}": v for a, v in own.items() if _is_code_or_number(v)}
+    return found
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    for step in dis.get_instructions(code):
+        yield step
+        if isinstance(step.argval, CodeType):
+            yield from _instructions(step.argval)

@@ -1,0 +1,47 @@
+"""A cell's method: what it needs from the runner, and how it is built."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pu_bench.components import Node, build, locate, nested_estimators, parameters
+from pu_bench.errors import InputError
+from pu_bench.methods.base import PUClassifier
+from pu_bench.methods.registry import sees_true_labels, told_true_rates
+
+
+class Method:
+    """An estimator inside another, as in a pipeline or a search, counts as the outer one does."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self._parts = [(locate(n["_target_"]), n) for n in (node, *nested_estimators(node))]
+        self.supervised = any(sees_true_labels(target) for target, _ in self._parts)
+        self.knows_rates = any(told_true_rates(target) for target, _ in self._parts)
+        # Whether the config group `prior` reaches it.
+        self.takes_prior = self.takes("prior") and not self.knows_rates
+        self.is_ours = all(
+            isinstance(target, type) and issubclass(target, PUClassifier)
+            for target, _ in self._parts
+        )
+
+    def takes(self, argument: str) -> bool:
+        """Whether it has this argument, and its config leaves the value to the runner."""
+        return any(argument in parameters(t) and argument not in node for t, node in self._parts)
+
+    def build(self, **supplied: Any) -> Any:
+        return build(self.node, **supplied)
+
+    def checked_settings(self, name: str, supplied: Mapping[str, Any]) -> dict[str, Any]:
+        """Those that can affect the result. Refuses now what `fit` would refuse in mid-sweep."""
+        try:
+            estimator = self.build(**supplied)
+            if isinstance(estimator, PUClassifier):
+                estimator.check_settings()
+        except InputError as error:
+            raise InputError(f"method.{error}") from error
+        except (TypeError, ValueError) as error:
+            raise InputError(f"method={name} cannot be built: {error}") from error
+        if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+            raise InputError("method._target_ should be a class with fit and predict")
+        unused: set[str] = getattr(estimator, "unused_settings", set)()
+        return {key: value for key, value in self.node.items() if key not in unused}

@@ -1,0 +1,122 @@
+"""A user's Python objects as config nodes, so that they are run and reused as YAML files are."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from pu_bench.components import Given, imported, parameters
+from pu_bench.data.datasets import Dataset
+from pu_bench.errors import InputError
+from pu_bench.experiments.config.axes import Choice
+from pu_bench.experiments.config.hashing import content_hash
+from pu_bench.experiments.config.request import GROUPS, name_of
+from pu_bench.experiments.config.schema import SUPPLIED
+
+STAND_IN = "_object_"
+
+
+class Objects:
+    """A config holds only plain values, so until it is resolved each object has a stand-in."""
+
+    def __init__(self, objects: Mapping[tuple[str, str], Any]) -> None:
+        self._places = {named: place for place, named in enumerate(objects)}
+        self._nodes = [_node(key, name, value) for (key, name), value in objects.items()]
+
+    def stand_in(self, choice: Choice) -> dict[str, int] | None:
+        place = self._places.get((choice.key, str(choice.value)))
+        return None if place is None else {STAND_IN: place}
+
+    def filled(self, values: Any) -> Any:
+        """The config with its objects. Settings that were made on a stand-in apply to its object."""
+        if not (self._nodes and isinstance(values, dict)):
+            return values
+        filled = {key: self.filled(value) for key, value in values.items() if key != STAND_IN}
+        if STAND_IN not in values:
+            return filled
+        node = self._nodes[values[STAND_IN]]
+        if filled and not isinstance(node, dict):
+            raise InputError(f"{node} is an object, so {', '.join(filled)} cannot be set on it")
+        return node | filled if filled else node
+
+
+def given_dataset(*, data: Dataset) -> Dataset:
+    """The loader of a data set that is in memory already."""
+    return data
+
+
+def _node(key: str, name: str, value: Any) -> Any:
+    if key == "dataset":
+        if not isinstance(value, Dataset):
+            raise InputError(f"dataset {name} should be a name or a pu_bench.Dataset(X, y)")
+        usual = "columns" if hasattr(value.X, "iloc") else "standardize"
+        return {
+            "_target_": _path(given_dataset),
+            "data": Given(value, name),  # its content is checked by the run's `data` hash
+            "preprocess": "tfidf" if value.X.ndim == 1 else usual,
+        }
+    if key == "method":
+        if not _is_rebuilt_by_parameters(value):
+            raise InputError(
+                f"method {name} should be a name, or an instance of a scikit-learn estimator: "
+                "a subclass of BaseEstimator whose __init__ only stores its arguments"
+            )
+        return _estimator_node(value)
+    if key in GROUPS:
+        raise InputError(f"{key} takes a name; for one of your own, use config_dir")
+    return _argument(value, name)
+
+
+def _estimator_node(estimator: Any) -> dict[str, Any]:
+    """Its class and the parameters that were changed. The runner may fill in the others."""
+    kind: Any = type(estimator)
+    accepted = parameters(kind)
+    node: dict[str, Any] = {"_target_": _path(kind)}
+    for key, value in estimator.get_params(deep=False).items():
+        default = accepted[key].default if key in accepted else None
+        if type(value) is not type(default) or repr(value) != repr(default):
+            node[key] = _given(value, repr(value)) if key in SUPPLIED else _argument(value)
+    return node
+
+
+def _argument(value: Any, name: str = "") -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or type(value) in (str, bool, int, float):
+        return value
+    if type(value) in (list, tuple):
+        return type(value)(map(_argument, value))
+    if type(value) is dict and all(type(key) is str and key != "_target_" for key in value):
+        return {key: _argument(item) for key, item in value.items()}
+    if _is_rebuilt_by_parameters(value):
+        return _estimator_node(value)
+    return _given(value, name or name_of(value))
+
+
+def _given(value: Any, name: str) -> Given:
+    return Given(value, name, content_hash(value, with_code=False))
+
+
+def _is_rebuilt_by_parameters(value: Any) -> bool:
+    """False for what is no estimator, and for one that keeps more, such as a frozen model."""
+    if inspect.isclass(value) or not hasattr(value, "get_params"):
+        return False
+    try:
+        cloned, rebuilt = clone(value), type(value)(**value.get_params(deep=False))
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return cloned is not value and vars(cloned).keys() == vars(rebuilt).keys()
+
+
+def _path(target: Any) -> str | Given:
+    """The path that a YAML file would give. What a notebook or a function defines has none."""
+    public = target.__module__.partition("._")[0]
+    for module in () if public == "__main__" else (public, target.__module__):
+        try:
+            if imported(f"{module}.{target.__qualname__}") is target:
+                return f"{module}.{target.__qualname__}"
+        except InputError:
+            continue
+    return Given(target, target.__name__)

@@ -1,0 +1,109 @@
+"""What a command line or a call of `sweep` asks for. Both come down to Hydra's overrides."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from hydra.core.override_parser.types import Quote, QuotedString
+
+from pu_bench.errors import InputError
+
+GROUPS = ("dataset", "noise", "method", "model", "prior")
+MOST_CELLS = 100_000
+# These say where and how a sweep runs. They affect no result, and a URI may hold a password, so
+# they are not logged.
+RUN_CONTROLS = ("output_dir", "tracking", "force", "baseline", "experiment", "workers", "dry_run")
+
+
+@dataclass(frozen=True)
+class Request:
+    overrides: tuple[str, ...] = ()
+    multirun: bool = False
+    config_dirs: tuple[str, ...] = ()  # as typed
+    config_name: str | None = None  # a user's own root config, in one of those folders
+    objects: Mapping[tuple[str, str], Any] = field(default_factory=dict)  # by key and name
+
+    def plus(self, *overrides: str) -> "Request":
+        return replace(self, overrides=(*self.overrides, *overrides))
+
+    @property
+    def changes(self) -> list[str]:
+        """The overrides that can affect a result."""
+        return [line for line in self.overrides if _root(line) not in (*RUN_CONTROLS, "hydra")]
+
+    def command(self, verb: str, overrides: Iterable[str]) -> str:
+        """A command with those overrides, which finds the same config files as this request."""
+        flags = [f"--config-dir={folder}" for folder in self.config_dirs]
+        flags += [f"--config-name={self.config_name}"] if self.config_name else []
+        paths = [line for line in self.overrides if line.startswith("hydra.searchpath=")]
+        return shlex.join(["pu-bench", verb, *flags, *paths, *overrides])
+
+
+def _root(line: str) -> str:
+    return re.split("[./=@]", line.lstrip("+~"))[0]
+
+
+def request_from_grid(grid: Mapping[str, Any]) -> Request:
+    """An override for each key. An object is replaced by its name, and travels beside them."""
+    lines, objects = [], dict[tuple[str, str], Any]()
+    for typed_key, values in grid.items():
+        key, words = typed_key.lstrip("+"), []
+        if key in (*GROUPS, "experiment") and isinstance(values, str):
+            words.append(values)  # left as it is, so that glob(*) works
+        else:
+            for name, value in _named(key, values):
+                if not _is_plain(value):
+                    if objects.setdefault((key, name), value) is not value:
+                        raise InputError(f"{key} has two values named {name}; name them in a dict")
+                    value = name
+                elif name not in ("", value):
+                    raise InputError(f"{key}: only an object takes a name, so not {name}={value!r}")
+                words.append(literal(value))
+        if not words:
+            raise InputError(f"{key} has no values")
+        lines.append(f"{typed_key}={','.join(words)}")
+    return Request(tuple(lines), multirun=True, objects=objects)
+
+
+def _named(key: str, values: Any) -> list[tuple[str, Any]]:
+    """The values of one key. A plain one that was given no name has the empty name."""
+    if isinstance(values, Mapping) and (key in GROUPS or not _is_plain(values)):
+        return [(str(name), value) for name, value in values.items()]
+    # A pipeline or a network can be iterated too, but is one value.
+    is_one = isinstance(values, str | Mapping) or callable(values) or hasattr(values, "fit")
+    values = [values] if is_one or not isinstance(values, Iterable) else values
+    values = list(islice(values, MOST_CELLS + 1))
+    return [("" if _is_plain(value) else name_of(value), value) for value in values]
+
+
+def name_of(value: Any) -> str:
+    return str(getattr(value, "__name__", type(value).__name__))
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return all(map(_is_plain, value.values() if isinstance(value, Mapping) else value))
+    return value is None or isinstance(value, str | int | float | np.generic | os.PathLike)
+
+
+def literal(value: Any) -> str:
+    """A plain value in the grammar of Hydra's overrides."""
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{key}:{literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(literal, value)) + "]"
+    if value is None:
+        return "null"
+    if isinstance(value, float | np.floating):
+        return str(float(f"{value:.15g}"))  # as 0.1 + 0.2 is meant to be the cell at 0.3
+    if not isinstance(value, str | os.PathLike):
+        return str(value).lower()
+    text = os.fspath(value)
+    if re.fullmatch(r"(?!(null|true|false|inf|nan)$)[a-z_][\w./]*", text, re.ASCII | re.IGNORECASE):
+        return text
+    return QuotedString(text, Quote.single).with_quotes()

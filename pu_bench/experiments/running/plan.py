@@ -1,0 +1,71 @@
+"""Decide which cells to train. It writes nothing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from threadpoolctl import threadpool_limits
+
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.config.hashing import digest
+from pu_bench.experiments.running.execution import Split, group_by_split
+from pu_bench.experiments.running.fingerprints import CodeHasher
+from pu_bench.experiments.running.sources import Source
+from pu_bench.experiments.store import pending
+from pu_bench.experiments.store.records import latest
+from pu_bench.experiments.store.runs import Run
+from pu_bench.experiments.store.tracking import Store
+from pu_bench.report.provenance import mixed_modules
+from pu_bench.training.devices import resolve_device
+
+
+@dataclass(frozen=True)
+class Step:
+    cell: Cell
+    source: Source
+    hashes: dict[str, str]  # the tags `data`, `source`, `code` and `modules`
+    reason: str | None  # why the cell is to be trained; None if its run is reused
+
+
+def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
+    """A step for each distinct cell key, those with the most data first."""
+    for device in {cell.config.device for cell in cells}:
+        resolve_device(device)
+    unique = list({cell.key: cell for cell in reversed(cells)}.values())[::-1]
+    undelivered = filter(None, map(pending.read, pending.waiting(store.pending)))
+    stored = latest([*undelivered, *store.runs({cell.key for cell in unique})])
+    code_tags, sources = cache(CodeHasher().tags), dict[str, Source]()
+    steps = []
+    with threadpool_limits(1):
+        for group in group_by_split(unique):
+            name = digest(group[0].condition.settings["dataset"])
+            source = sources[name] = sources.get(name) or Source.of(group[0])
+            dataset, content = source.load(group[0].seed)
+            split = Split(group[0], dataset)
+            for cell in group:
+                split.sample(cell)  # labels that cannot be drawn are refused before any training
+                hashes = {"data": content, "source": source.hash} | code_tags(cell.condition)
+                reason = _why_train(stored.get(cell.key), hashes, force)
+                steps.append((dataset.X.size, Step(cell, source, hashes, reason)))
+    return [step for _, step in sorted(steps, key=lambda sized: -sized[0])]
+
+
+def _why_train(run: Run | None, hashes: dict[str, str], force: bool) -> str | None:
+    if run is None:
+        return "new"
+    if force:
+        return "forced"
+    if any(run.tags.get(tag, hashes[tag]) != hashes[tag] for tag in ("data", "source")):
+        return "whose data changed"
+    if run.tags["code"] != hashes["code"]:
+        edited = mixed_modules([run.tags["modules"], hashes["modules"]])
+        return "whose code changed" + (f" in {' and '.join(edited[:3])}" if edited else "")
+    return "that failed before" if run.status == "FAILED" else None
+
+
+def describe(steps: Sequence[Step]) -> str:
+    counts = Counter(step.reason for step in steps)
+    why = ", ".join(f"{n} {reason}" for reason, n in counts.items() if reason)
+    reused = counts[None]
+    return f"Cells: {reused} reused, {len(steps) - reused} to train" + (why and f" ({why})")

@@ -1,0 +1,70 @@
+"""Load a sweep's data, and keep to one content of it."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pu_bench.components import Node, build, locate, parameters
+from pu_bench.data.datasets import Dataset
+from pu_bench.errors import InputError
+from pu_bench.experiments.config.cell import Cell
+from pu_bench.experiments.config.hashing import digest
+
+
+def data_hash(dataset: Dataset) -> str:
+    X: Any = dataset.X
+    if isinstance(X, pd.DataFrame):
+        X = pd.util.hash_pandas_object(X, index=False).to_numpy()
+    hasher = hashlib.sha256(str((X.shape, X.dtype)).encode())
+    if sparse.issparse(X):
+        arrays = [X.tocsr().data, X.tocsr().indices, X.tocsr().indptr]
+    else:
+        arrays = [np.array(digest(X.tolist()).encode()) if X.dtype == object else X]
+    for array in (*arrays, dataset.y, *([] if dataset.s is None else [dataset.s])):
+        hasher.update(np.ascontiguousarray(array).data)
+    return hasher.hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A data set as it was when the sweep began.
+
+    It is read once and held. Data that a loader generates from the seed is made again for each
+    task, as there may be many seeds, and `hash` is that of seed 0.
+    """
+
+    name: str
+    node: Node
+    hash: str
+    held: Dataset | None
+
+    @classmethod
+    def of(cls, cell: Cell) -> "Source":
+        node = cell.config.node("dataset")
+        dataset = _load(node, seed=0)
+        held = None if "seed" in parameters(locate(node["_target_"])) else dataset
+        return cls(cell.condition.names["dataset"], node, data_hash(dataset), held)
+
+    def load(self, seed: int, expected: str | None = None) -> tuple[Dataset, str]:
+        """The data for one seed and its hash, which must be the `expected` one if that is given."""
+        if self.held is not None:
+            return self.held, self.hash
+        dataset = _load(self.node, seed)
+        content = data_hash(dataset)
+        if expected not in (None, content):
+            raise InputError(
+                f"dataset={self.name} changed during the sweep: its file was edited, or its loader "
+                "does not give the same rows for the same seed"
+            )
+        return dataset, content
+
+
+def _load(node: Node, seed: int) -> Dataset:
+    dataset = build(node, seed=seed)()
+    if not isinstance(dataset, Dataset):
+        raise InputError(f"{node['_target_']} should return a pu_bench.Dataset(X, y)")
+    return dataset

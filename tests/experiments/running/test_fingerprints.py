@@ -1,0 +1,73 @@
+import pytest
+
+SHAPES = """
+    import torch
+
+    def hinge(z, slope):
+        return torch.relu(1 - slope * z)
+
+    def make(slope):
+        def loss(z):
+            return hinge(z, slope)
+        return loss
+"""
+MINE = """
+    from functools import partial
+    from shapes import hinge, make
+
+    part = partial(hinge, slope=1)
+    made = make(1)
+"""
+SWEEP = "run -m dataset=heart method=ramp prior=known workers=0"
+
+
+def test_an_edit_anywhere_behind_a_dotted_path_trains_again(cli, store, write):
+    line = f"{SWEEP} method.loss=my.part,my.made"
+    write("shapes.py", SHAPES)
+    write("my.py", MINE)
+    cli(line)
+    write("my.py", MINE.replace("1)", "-1)"))
+    assert "2 whose code changed in my)" in cli(line).out
+    assert [run.metrics["test/roc_auc"] > 0.5 for run in store.runs()] == [True] * 2 + [False] * 2
+    write("shapes.py", SHAPES.replace("1 - slope", "1 + slope"))
+    assert "2 whose code changed in shapes)" in cli(line).out
+
+
+def test_a_packages_init_counts(cli, store, write):
+    write("pack/__init__.py", "")
+    write("pack/shapes.py", SHAPES + "    loss = make(1)")
+    cli(SWEEP, "method.loss=pack.shapes.loss")
+    write("pack/__init__.py", "SETTING = 2")
+    assert "1 whose code changed in pack)" in cli(SWEEP, "method.loss=pack.shapes.loss").out
+
+
+def test_docstrings_and_comments_train_nothing(cli, store, write):
+    source = """
+        {0}
+        class Empty:
+            {1}
+
+        def hinge(z):
+            {0}
+            return (1 - z).relu() * (Empty is not None)
+    """
+    write("my.py", source.format("", "pass"))
+    cli(SWEEP, "method.loss=my.hinge")
+    for words in ('"""A loss."""', '"""Reworded."""  # and a remark'):
+        write("my.py", source.format(words, words))
+        assert "1 reused" in cli(SWEEP, "method.loss=my.hinge").out
+
+
+@pytest.mark.parametrize(("file", "old", "new"), [("my", "1)", "-1)"), ("shapes", "1 -", "1 +")])
+def test_code_edited_after_it_was_imported_is_not_taken_for_the_new(
+    cli, store, write, tmp_path, file, old, new
+):
+    write("shapes.py", SHAPES)
+    write("my.py", MINE)
+    cli(SWEEP, "method.loss=my.made")
+    path = tmp_path / f"{file}.py"
+    path.write_text(path.read_text().replace(old, new))
+    cli(SWEEP, "method.loss=my.made")  # this process still runs the old code
+    write("other.py", "")
+    assert "0 reused" in cli(SWEEP, "method.loss=my.made").out
+    assert store.runs()[-1].metrics["test/roc_auc"] < 0.5

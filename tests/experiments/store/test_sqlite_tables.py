@@ -1,0 +1,38 @@
+import math
+
+from pu_bench.experiments.store.client import ByClient
+from pu_bench.experiments.store.runs import Run
+from pu_bench.experiments.store.sqlite_tables import ByTables
+
+
+def test_bulk_writes_and_reads_agree_with_mlflows_client(store):
+    """This is what admits a schema revision to TESTED_REVISIONS."""
+    tables = ByTables(store.uri, store.file)
+    client = ByClient(store.uri, tables.artifacts)
+    metrics = {"test/f1": 0.5, "large": math.inf, "odd": math.nan}
+    run = Run(
+        "a run", "FINISHED", 1, 2, {"seed": "0"}, metrics, {"cell": "c"}, [3.0, math.nan, 1.0]
+    )
+    tables.write({"f" * 32: run}, resume=False)
+    client.write({"e" * 32: run}, resume=False)
+
+    def as_mlflow_shows(logged):
+        info = dict(logged.info)
+        run_id = info.pop("run_id")
+        info["artifact_uri"] = info["artifact_uri"].replace(run_id, "")
+        assert str(tables.history(run_id, "train/risk")) == str(
+            client.history(run_id, "train/risk")
+        )
+        data = {
+            kind: sorted(values.items()) for kind, values in logged.data.to_dictionary().items()
+        }
+        return str([info, data, client.history(run_id, "train/risk")])
+
+    first, second = map(as_mlflow_shows, client.search("metrics.`train/risk` > -9"))
+    assert first == second
+
+    def read_by(backend):
+        runs = sorted(backend.read(None), key=lambda run: run.run_id)
+        return str([(r.name, r.status, r.ended, r.params, sorted(r.metrics.items())) for r in runs])
+
+    assert read_by(tables) == read_by(client)
