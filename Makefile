@@ -35,4 +35,4 @@ lint: install ## Check style, types and layers
 	$(BIN)/lint-imports
 
 bench: install ## Measure speed against the usual ways; ARGS=training picks one benchmark
-	$(BIN)/python -m pu_bench.benchmarks $(ARGS)
+	$(BIN)/python -m scripts.benchmarks $(ARGS)

@@ -90,7 +90,7 @@ class Absent:
         if name in {absent}:
             raise ModuleNotFoundError(name)
 sys.meta_path.insert(0, Absent())
-import pytest, pu_bench.benchmarks.training
+import pytest, scripts.benchmarks.training
 sys.exit(pytest.main([{__file__!r}, "-k", "halved"]))
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

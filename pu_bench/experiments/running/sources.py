@@ -2,12 +2,12 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pu_bench.arrays import RawFeatures
 from pu_bench.components import Node, build, locate, parameters
 from pu_bench.data.datasets import Dataset
 from pu_bench.errors import InputError
@@ -16,12 +16,13 @@ from pu_bench.experiments.config.hashing import digest
 
 
 def data_hash(dataset: Dataset) -> str:
-    X: Any = dataset.X
+    X: RawFeatures = dataset.X
     if isinstance(X, pd.DataFrame):
         X = pd.util.hash_pandas_object(X, index=False).to_numpy()
     hasher = hashlib.sha256(str((X.shape, X.dtype)).encode())
     if sparse.issparse(X):
-        arrays = [X.tocsr().data, X.tocsr().indices, X.tocsr().indptr]
+        rows = sparse.csr_array(X)
+        arrays = [rows.data, rows.indices, rows.indptr]
     else:
         arrays = [np.array(digest(X.tolist()).encode()) if X.dtype == object else X]
     for array in (*arrays, dataset.y, *([] if dataset.s is None else [dataset.s])):

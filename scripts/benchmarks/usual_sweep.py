@@ -15,11 +15,11 @@ from hydra.core.config_store import ConfigStore
 from sklearn import metrics
 from sklearn.model_selection import cross_val_predict
 
-from pu_bench.benchmarks.usual import Problem, usual_loop
 from pu_bench.data.noise import contaminate
 from pu_bench.priors.bbe import best_bin
 from pu_bench.priors.scores import folds, label_classifier
 from pu_bench.priors.shares import clipped
+from scripts.benchmarks.usual import Problem, usual_loop
 
 seconds = {"data": 0.0, "prior": 0.0, "training and its logging": 0.0}
 accuracies: list[float] = []

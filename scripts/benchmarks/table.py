@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pu_bench.benchmarks.commands import timed
+from scripts.benchmarks.commands import timed
 
 
 def write_table(rows: int, path: Path) -> None:

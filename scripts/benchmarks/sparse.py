@@ -1,6 +1,6 @@
 """The linear methods on 100,000 × 50,000 sparse rows, and on a tenth as many rows.
 
-python -m pu_bench.benchmarks.sparse
+python -m scripts.benchmarks.sparse
 """
 
 import resource

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from pu_toolbox.estimators.risk.nnpu import NonNegativePUClassifier
 
-from pu_bench.benchmarks.usual import Problem, report
 from pu_bench.data.noise import hide
 from pu_bench.methods.registry import make_estimator
+from scripts.benchmarks.usual import Problem, report
 
 EPOCHS = 30
 SEEDS = {"synthetic": 3, "heart": 20, "mnist": 2}

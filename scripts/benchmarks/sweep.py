@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from pu_bench.benchmarks.commands import timed
-from pu_bench.benchmarks.usual import report
+from scripts.benchmarks.commands import timed
+from scripts.benchmarks.usual import report
 
 GRID = "dataset=synthetic,heart,mnist method=upu,nnpu,ramp,trunc_logistic seed=0,1,2,3,4"
 RATES = "0,0.2,0.4,0.6"
@@ -17,9 +17,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         ours = timed(folder, "pu_bench", f"run -m {GRID} noise.rate={RATES} device=cpu")
-        theirs = timed(folder, "pu_bench.benchmarks.usual_sweep", f"-m {GRID} rate={RATES}")[
-            "ended"
-        ]
+        theirs = timed(folder, "scripts.benchmarks.usual_sweep", f"-m {GRID} rate={RATES}")["ended"]
         runs = pd.read_csv(next(folder.glob("outputs/sweeps/*/runs.csv")))
         usual = json.loads((folder / "usual.json").read_text())
     report("240 cells", ours["ended"], theirs, (runs["test/accuracy"].mean(), usual["accuracy"]))

@@ -4,11 +4,11 @@ import subprocess
 import sys
 
 SPEED = ["training", "toolbox", "sweep", "scaling"]
-OTHERS = ["sparse", "noise", "table"]
+OTHERS = ["sparse", "noise", "table", "first_product", "rare_positives"]
 
 for name in sys.argv[1:] or SPEED:
     if name not in SPEED + OTHERS:
         sys.exit(f"error: no benchmark {name!r}; choose from {', '.join(SPEED + OTHERS)}")
     print(f"== {name} ==", flush=True)
-    if code := subprocess.call([sys.executable, "-u", "-m", f"pu_bench.benchmarks.{name}"]):
+    if code := subprocess.call([sys.executable, "-u", "-m", f"scripts.benchmarks.{name}"]):
         sys.exit(code)

@@ -5,15 +5,13 @@ import uuid
 from dataclasses import replace
 from pathlib import Path
 
-from hydra import initialize_config_module
-from hydra.core.global_hydra import GlobalHydra
-
-from pu_bench.benchmarks.commands import timed
+import pu_bench
 from pu_bench.experiments.config.grid import Grid
+from pu_bench.experiments.config.request import Request
 from pu_bench.experiments.store.tracking import Store
+from scripts.benchmarks.commands import timed
 
 SWEEP = "run -m method=upu,nnpu,ramp,trunc_logistic noise.rate=0,0.2,0.4,0.6"
-MANY_SEEDS = "seed=range(0,27)"
 
 
 def growth(folder: Path, what: str, template: str, size: int) -> None:
@@ -29,24 +27,24 @@ def growth(folder: Path, what: str, template: str, size: int) -> None:
     )
 
 
-def large_report(folder: Path) -> None:
+def large_report(folder: Path, overrides: str = "seed=range(0,27)") -> None:
     """The store is filled with copies of real runs, one for each cell, since only time is measured."""
-    timed(folder, "pu_bench", "run -m dataset=heart method=nnpu,noise_aware output_dir=large")
+    grid = {"dataset": "heart", "method": ["nnpu", "noise_aware"], "workers": 0}
+    # The store is named, so that MLFLOW_TRACKING_URI cannot send these runs to a real one.
+    grid["tracking.uri"] = str(folder / "large" / "mlflow.db")
+    pu_bench.sweep(grid, folder / "large", progress=False)
     store = Store(None, folder / "large")
     like = {
         r.params["method"]: replace(r, risk_by_epoch=store.risk_by_epoch(r.run_id))
         for r in store.runs()
     }
-    with initialize_config_module("pu_bench.configs", version_base="1.3"):
-        cells = Grid(GlobalHydra.instance().config_loader(), "config").cells(
-            ["experiment=paper", MANY_SEEDS]
-        )
+    cells = Grid(Request(("experiment=paper", *overrides.split()), multirun=True)).cells
     copies = {}
     for key, cell in {cell.key: cell for cell in cells}.items():
-        run = like["noise_aware" if cell.part == "ours" else "nnpu"]
+        run = like["noise_aware" if cell.condition.part == "ours" else "nnpu"]
         copies[uuid.uuid4().hex] = replace(run, tags=run.tags | {"cell": key})
     store.log(copies, resume=False)
-    seconds = timed(folder, "pu_bench", f"report {MANY_SEEDS} output_dir=large")["ended"]
+    seconds = timed(folder, "pu_bench", f"report {overrides} output_dir=large")["ended"]
     print(f"A report over {len(copies):,} runs: {seconds:.1f} s")
 
 

@@ -1,6 +1,6 @@
 """noise_aware on fresh seeds: its accuracy, its errors in π and η, and its intervals' coverage.
 
-python -m pu_bench.benchmarks.noise [name ...]. Text needs PU_BENCH_TEST_DATA.
+python -m scripts.benchmarks.noise [name ...]. Text needs PU_BENCH_TEST_DATA.
 """
 
 import os

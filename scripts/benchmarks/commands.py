@@ -6,11 +6,14 @@ import sys
 import time
 from pathlib import Path
 
+CHECKOUT = Path(__file__).parents[2]
+
 
 def timed(folder: Path, module: str, words: str) -> dict[str, float]:
     """When each line of output came, by its first word, and when the process `ended`."""
     environment = {k: v for k, v in os.environ.items() if k != "MLFLOW_TRACKING_URI"}
     environment["MLFLOW_DISABLE_TELEMETRY"] = "true"
+    environment["PYTHONPATH"] = str(CHECKOUT)  # so that `scripts` is found from `folder`
     command, start = [sys.executable, "-u", "-m", module, *words.split()], time.perf_counter()
     with subprocess.Popen(
         command,
