@@ -1,0 +1,2 @@
+_target_: scripts.benchmarks.noise.clusters
+preprocess: standardize
