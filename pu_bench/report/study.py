@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from pu_bench.report.tables import Table
+from pu_bench.report.views import View
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class Study:
         A history is slow to read, so the caller fills in only these.
     runs_file : str, default="{name}_runs.csv"
         The file that lists its runs.
+    views : callable, default=none
+        Takes the table of runs, and returns the views that show its tables in MLflow's UI.
 
     Examples
     --------
@@ -101,6 +104,7 @@ class Study:
     axes: tuple[str, ...] = ("method",)
     runs_with_curves: Callable[[pd.DataFrame], list[str]] = lambda runs: []
     runs_file: str = "{name}_runs.csv"
+    views: Callable[[pd.DataFrame], list[View]] = lambda runs: []
 
 
 def table_files(content: Sequence[Block]) -> Iterator[TableFile]:

@@ -7,6 +7,7 @@ import pandas as pd
 from pu_bench.report.conclusions import left_out
 from pu_bench.report.page import publish, render
 from pu_bench.report.paper import page as paper
+from pu_bench.report.paper.views import views
 from pu_bench.report.provenance import describe_runs, write_runs
 from pu_bench.report.runs import count_once
 from pu_bench.report.studies import kiryo2017, leaderboard, priors, robustness, survey
@@ -15,7 +16,9 @@ from pu_bench.report.study import Study, table_files
 __all__ = ["STUDIES", "write_study"]
 
 STUDIES = {
-    "paper": Study(paper.present, ("noise", "prior", "method"), paper.runs_with_curves, "runs.csv"),
+    "paper": Study(
+        paper.present, ("noise", "prior", "method"), paper.runs_with_curves, "runs.csv", views
+    ),
     "kiryo2017": Study(kiryo2017.present),
     "leaderboard": Study(leaderboard.present),
     "priors": Study(priors.present, ("prior",)),
