@@ -2,13 +2,15 @@
 
 import dis
 import hashlib
+import inspect
 import json
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, MappingView
 from functools import cached_property
 from pathlib import Path
-from types import CellType, CodeType, FunctionType, ModuleType
+from pickle import PickleError
+from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -66,11 +68,11 @@ class ContentHasher:
         if isinstance(value, Tensor):
             numbers = value.detach().cpu().to_dense().double().numpy()
             return [str(value.dtype), value.requires_grad, self._content(numbers)]
-        if type(value) in (list, tuple):
+        if type(value) in (list, tuple) or isinstance(value, MappingView):
             return [self.hash(item) for item in value]
         if type(value) in (set, frozenset):
             return sorted(self.hash(item) for item in value)
-        if type(value) is dict:
+        if type(value) in (dict, MappingProxyType):
             return [(self.hash(key), self.hash(item)) for key, item in value.items()]
         if isinstance(value, ModuleType):
             self.modules.add(value.__name__)
@@ -79,17 +81,13 @@ class ContentHasher:
             return self._definition(value)
         if isinstance(value, CodeType):  # without its docstring and its line numbers
             steps = [step for step in dis.get_instructions(value) if step.opname != "NOP"]
-            return [(step.opname, self.hash(step.argval)) for step in steps]
+            body = [(step.opname, self.hash(step.argval)) for step in steps]
+            return [inspect.getargs(value), body]
         if isinstance(value, property | cached_property | staticmethod | classmethod):
             return [self.hash(getattr(value, a, None)) for a in ("fget", "func", "__func__")]
-        if callable(value) and hasattr(value, "__wrapped__"):  # such as a cached function
-            return self.hash(value.__wrapped__)
-        try:
-            recipe = value.__reduce_ex__(4)
-        except TypeError:  # a lock or an open file, which holds no setting
-            return None
-        parts = [recipe] if isinstance(recipe, str) else recipe
-        return [self.hash(list(part) if isinstance(part, Iterator) else part) for part in parts]
+        # A cached function's state is only its name, and a wrapper may hold settings of its own.
+        wrapped = getattr(value, "__wrapped__", None) if callable(value) else None
+        return [self.hash(part) for part in (wrapped, *_state(value))]
 
     def _definition(self, value: type | FunctionType) -> Any:
         module, name = str(value.__module__), value.__qualname__
@@ -104,11 +102,24 @@ class ContentHasher:
             held: Any = value.__bases__
             has_file = has_file and "<" not in name
         else:
-            named = _globals_read(value) if is_own else {}
+            attributes = {f".{key}": item for key, item in vars(value).items()}
+            named = _globals_read(value) | attributes if is_own else {}
+            if is_own and not has_file:  # a file's imports are found in its text
+                self.modules |= _imported_inside(value.__code__)
             closure = [cell.cell_contents for cell in value.__closure__ or () if _is_set(cell)]
             held = value.__code__, value.__defaults__, value.__kwdefaults__, closure
         kept = {k: v for k, v in named.items() if not has_file or _is_code_or_number(v)}
         return [name, self.hash(held), self.hash(kept)]
+
+
+def _state(value: Any) -> list[Any]:
+    """What a pickle would rebuild the object from."""
+    try:
+        recipe = value.__reduce_ex__(4)
+    except (TypeError, PickleError):  # a lock or an open file, which holds no setting
+        return []
+    parts = [recipe] if isinstance(recipe, str) else recipe
+    return [list(part) if isinstance(part, Iterator) else part for part in parts]
 
 
 def _is_own(module: str) -> bool:
@@ -141,6 +152,17 @@ def _globals_read(function: FunctionType) -> dict[str, Any]:
             own = {a: vars(module).get(a) for a in attributes}
             found |= {f"{name}.{a}": v for a, v in own.items() if _is_code_or_number(v)}
     return found
+
+
+def _imported_inside(code: CodeType) -> set[str]:
+    """The modules that a function's own import statements may name."""
+    names, module = set(), ""
+    for step in _instructions(code):
+        if step.opname == "IMPORT_NAME":
+            module = step.argval
+        if module and step.opname in ("IMPORT_NAME", "IMPORT_FROM"):
+            names.add(module if step.opname == "IMPORT_NAME" else f"{module}.{step.argval}")
+    return names
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
