@@ -98,12 +98,17 @@ class Grid:
             for key, choices in axes.items()
             if key not in by_hydra
         ]
+        inner = [choice for key in axes if key not in GROUPS for choice in axes[key]]
+        for key in by_hydra:
+            if self._objects.is_set_on_object(axes[key][0], inner):
+                raise InputError(f"{key} is inside an object; set it on the object itself")
         reference = [first.get(key, axes[key][0]) for key in by_hydra]
         for files in product(*(axes[key] for key in by_hydra)):
             config, names = self._combine(files, reference)
             OmegaConf.copy_cache(self._base, config)  # so that `${now:}` is read once for all
-            for choices in on_top:
-                self._set(config, choices[0], names)
+            on_objects = [c for c in files if self._objects.is_set_on_object(c, files)]
+            for choice in (*on_objects, *(choices[0] for choices in on_top)):
+                self._set(config, choice, names)
             conditions: dict[tuple[str, ...], tuple[dict[str, Any], Condition]] = {}
             for chosen, values in resolved(config, on_top):
                 lines = {c.key: c.line for c in (*files, *chosen) if c.key != "seed"}
@@ -146,12 +151,21 @@ class Grid:
         return config, names
 
     def _compose(self, chosen: Sequence[Choice]) -> Composed:
-        lines = [choice.line for choice in chosen if not self._objects.stand_in(choice)]
+        objects = self._objects
+        lines = [
+            choice.line
+            for choice in chosen
+            if not (objects.stand_in(choice) or objects.is_set_on_object(choice, chosen))
+        ]
         return self.composer.compose([*self._hydra_lines, *lines])
 
     def _set(self, config: DictConfig, choice: Choice, names: dict[str, str]) -> None:
         group = choice.key.partition(".")[0]
-        adds = choice.adds or (group, names.get(group)) in self.request.objects
+        in_object = any(
+            choice.key.startswith(f"{key}.") and names.get(key, name) == name
+            for key, name in self.request.objects
+        )
+        adds = choice.adds or in_object
         try:
             OmegaConf.update(config, choice.key, choice.value, merge=False, force_add=adds)
         except (ConfigAttributeError, ConfigKeyError) as error:

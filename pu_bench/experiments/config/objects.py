@@ -1,7 +1,7 @@
 """A user's Python objects as config nodes, so that they are run and reused as YAML files are."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,17 +29,29 @@ class Objects:
         place = self._places.get((choice.key, str(choice.value)))
         return None if place is None else {STAND_IN: place}
 
-    def filled(self, values: Any) -> Any:
-        """The config with its objects. Settings that were made on a stand-in apply to its object."""
+    def is_set_on_object(self, choice: Choice, chosen: Sequence[Choice]) -> bool:
+        """Whether the choice's key lies inside an object that is among those chosen."""
+        return any(choice.key.startswith(f"{c.key}.") and self.stand_in(c) for c in chosen)
+
+    def filled(self, values: Any, node: Any = None) -> Any:
+        """The config with its objects. Settings that were made on a stand-in apply to its object.
+
+        They are merged into `node`, the part of the object that they fall on, as Hydra would.
+        """
         if not (self._nodes and isinstance(values, dict)):
             return values
-        filled = {key: self.filled(value) for key, value in values.items() if key != STAND_IN}
-        if STAND_IN not in values:
-            return filled
-        node = self._nodes[values[STAND_IN]]
-        if filled and not isinstance(node, dict):
-            raise InputError(f"{node} is an object, so {', '.join(filled)} cannot be set on it")
-        return node | filled if filled else node
+        settings = {key: value for key, value in values.items() if key != STAND_IN}
+        if STAND_IN in values:
+            node = self._nodes[values[STAND_IN]]
+            if not settings:
+                return node
+            if not isinstance(node, dict):
+                raise InputError(
+                    f"{node} is an object, so {', '.join(settings)} cannot be set on it"
+                )
+        elif "_target_" in values or not isinstance(node, dict):
+            node = {}
+        return node | {key: self.filled(value, node.get(key)) for key, value in settings.items()}
 
 
 def given_dataset(*, data: Dataset) -> Dataset:
