@@ -159,7 +159,9 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
         say(f"Sweep: {grid.folder}")
     else:
         _say_metrics(cells[0], runs[cells[0].key])
-    in_order = [runs[key] for key in dict.fromkeys(cell.key for cell in cells) if key in runs]
+    # A reused run may have left at its default a setting that this sweep names.
+    named = {c.key: replace(runs[c.key], params=c.params) for c in cells if c.key in runs}
+    in_order = list(named.values())
     _name_problems(in_order, with_warnings=not has_report)
     return runs_frame(in_order)
 

@@ -143,3 +143,23 @@ def test_workers_start_after_the_caller_has_used_threads(monkeypatch):
         "pu_bench.sweep({'dataset': 'mnist', 'prior': 'known', 'trainer.epochs': 1})"
     )
     assert b"Accuracy" in subprocess.check_output([sys.executable, "-c", program], timeout=200)
+
+
+def test_a_column_that_becomes_a_category_is_other_data():
+    codes = np.arange(200) % 4
+    frame = pd.DataFrame({"code": codes, "x": np.random.default_rng(0).random(200)})
+    aucs = [
+        sweep({"dataset": {"mine": Dataset(X, codes % 3 == 0)}, "method": "weighted_logistic"})[
+            "test/roc_auc"
+        ].item()
+        for X in (frame, frame.astype({"code": "category"}))
+    ]
+    assert aucs[0] < 0.9 < aucs[1]
+
+
+def test_a_setting_left_at_its_default_is_not_blank():
+    grid = {"dataset": "heart", "method": LogisticRegression()}
+    sweep(grid)
+    swept = sweep(grid | {"method.C": [0.001, 1.0], "seed": [0, 1]})
+    for runs in (swept, load_runs()):
+        assert runs.groupby("method.C").size().to_dict() == {0.001: 2, 1.0: 2}

@@ -70,6 +70,7 @@ class Condition:
             params["model"], settings["model"] = self.names["model"], method.pop("model")
         trainer = config.trainer.model_dump()
         settings["trainer"] = {k: method.pop(k) for k in trainer if method.get(k, ()) == trainer[k]}
+        settings["method"] = self.method.defaults() | method
         return params | {key: str(value) for key, value in flatten(settings).items()}
 
     def value(self, key: str) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pu_bench.components import Node, build, locate, nested_estimators, parameters
 from pu_bench.errors import InputError
+from pu_bench.experiments.config.schema import SUPPLIED
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.registry import sees_true_labels, told_true_rates
 
@@ -13,7 +14,7 @@ class Method:
     """An estimator inside another, as in a pipeline or a search, counts as the outer one does."""
 
     def __init__(self, node: Node) -> None:
-        self.node = node
+        self.node, self._unused = node, set[str]()
         self._parts = [(locate(n["_target_"]), n) for n in (node, *nested_estimators(node))]
         self.supervised = any(sees_true_labels(target) for target, _ in self._parts)
         self.knows_rates = any(told_true_rates(target) for target, _ in self._parts)
@@ -27,6 +28,15 @@ class Method:
     def takes(self, argument: str) -> bool:
         """Whether it has this argument, and its config leaves the value to the runner."""
         return any(argument in parameters(t) and argument not in node for t, node in self._parts)
+
+    def defaults(self) -> dict[str, Any]:
+        """The plain arguments that the config leaves out. Runs log them, so that none is blank."""
+        return {
+            name: argument.default
+            for name, argument in parameters(self._parts[0][0]).items()
+            if isinstance(argument.default, int | float | str)
+            and name not in (*self.node, *SUPPLIED, *self._unused)
+        }
 
     def build(self, **supplied: Any) -> Any:
         return build(self.node, **supplied)
@@ -43,5 +53,5 @@ class Method:
             raise InputError(f"method={name} cannot be built: {error}") from error
         if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
             raise InputError("method._target_ should be a class with fit and predict")
-        unused: set[str] = getattr(estimator, "unused_settings", set)()
-        return {key: value for key, value in self.node.items() if key not in unused}
+        self._unused = getattr(estimator, "unused_settings", set)()
+        return {key: value for key, value in self.node.items() if key not in self._unused}

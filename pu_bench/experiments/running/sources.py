@@ -10,6 +10,7 @@ from scipy import sparse
 from pu_bench.arrays import RawFeatures
 from pu_bench.components import Node, build, locate, parameters
 from pu_bench.data.datasets import Dataset
+from pu_bench.data.tables.columns import TYPED
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
@@ -17,9 +18,13 @@ from pu_bench.experiments.config.hashing import digest
 
 def data_hash(dataset: Dataset) -> str:
     X: RawFeatures = dataset.X
+    kinds = ""
     if isinstance(X, pd.DataFrame):
+        # pandas hashes the category 1 as it does the number 1. A file's kinds follow from its text.
+        if not X.attrs.get(TYPED):
+            kinds = "".join(f"{n}{t.name}" for n, t in enumerate(X.dtypes) if _is_coded(t))
         X = pd.util.hash_pandas_object(X, index=False).to_numpy()
-    hasher = hashlib.sha256(str((X.shape, X.dtype)).encode())
+    hasher = hashlib.sha256(f"{(X.shape, X.dtype)}{kinds}".encode())
     if sparse.issparse(X):
         rows = sparse.csr_array(X)
         arrays = [rows.data, rows.indices, rows.indptr]
@@ -28,6 +33,11 @@ def data_hash(dataset: Dataset) -> str:
     for array in (*arrays, dataset.y, *([] if dataset.s is None else [dataset.s])):
         hasher.update(np.ascontiguousarray(array).data)
     return hasher.hexdigest()[:16]
+
+
+def _is_coded(dtype: np.dtype) -> bool:
+    """Whether the column holds numbers that stand for something else."""
+    return dtype.name == "category" or dtype.kind in "bMm"
 
 
 @dataclass(frozen=True)
