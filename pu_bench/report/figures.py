@@ -5,6 +5,7 @@ A series that sees true labels gets a star after its name.
 """
 
 import math
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
@@ -14,6 +15,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from pu_bench.report.runs import percent
 from pu_bench.report.statistics import METRICS
@@ -21,6 +23,7 @@ from pu_bench.report.statistics import METRICS
 NOISE = "Noise rate η"
 BANDS = "Lines are means over seeds, and bands one standard deviation."
 BARS = "means over seeds, with one standard deviation."
+LETTER, LINE = 0.075, 0.19  # the room that small text takes, in inches
 
 # Okabe and Ito's palette, then Tol's muted one: both are safe for colour-blind readers.
 STYLES = {
@@ -144,24 +147,53 @@ def save(figure: Figure, folder: Path, name: str, points: pd.DataFrame | None = 
             ax.text(0.5, 0.5, "No finished runs", ha="center", transform=ax.transAxes)
     if entries:
         starred = points is not None and points["sees_true_labels"].any()
-        title = "* sees true labels" if starred else None
-        columns = min(
-            len(entries), int(figure.get_figwidth() / (1.2 + max(map(len, entries)) / 40))
-        )
-        legend = figure.legend(
-            list(entries.values()),
-            list(entries),
-            loc="outside lower center",
-            ncols=max(columns, 1),
-            frameon=False,
-            title=title,
-            fontsize=9,
-            title_fontsize=9,
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
+        _add_legend(figure, entries, "* sees true labels" if starred else None)
+    _lay_out(figure)
     figure.savefig(folder / f"{name}.png", dpi=140)
     figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+
+
+def _add_legend(figure: Figure, entries: Mapping[str, Any], title: str | None) -> None:
+    """In as many columns as fit. The figure grows for a long one, or its panels would shrink."""
+    width, handle = figure.get_figwidth(), 0.75
+    labels = [textwrap.fill(label, int((width - handle) / LETTER)) for label in entries]
+    fitting = int(width / (handle + LETTER * max(map(len, labels))))
+    columns = max(min(len(labels), fitting), 1)
+    legend = figure.legend(
+        list(entries.values()),
+        labels,
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        title=title,
+        fontsize=9,
+        title_fontsize=9,
+    )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
+    figure.set_figheight(figure.get_figheight() + LINE * (lines - 1))
+
+
+def _lay_out(figure: Figure) -> None:
+    """Place the panels, once for both files. Matplotlib leaves the width of titles out of that."""
+    layout = ConstrainedLayoutEngine()
+    layout.execute(figure)
+    if added := max(map(_wrap_title, figure.axes)):
+        rows = len({round(ax.get_position().y0, 3) for ax in figure.axes})
+        figure.set_figheight(figure.get_figheight() + LINE * added * rows)
+        layout.execute(figure)
+    figure.set_layout_engine(None)
+
+
+def _wrap_title(ax: Axes) -> int:
+    """Break the title until it is no wider than its panel. Returns how many lines that adds."""
+    lines = ax.get_title().split("\n")
+    for letters in range(min(max(map(len, lines)), 100), 0, -1):
+        if ax.title.get_window_extent().width <= ax.get_window_extent().width:
+            break
+        ax.title.set_text("\n".join(textwrap.fill(line, letters) for line in lines))
+    return ax.get_title().count("\n") + 1 - len(lines)
 
 
 def _label(name: Any, series: pd.DataFrame) -> str:

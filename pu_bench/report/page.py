@@ -4,18 +4,24 @@ import base64
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from pu_bench.report.conclusions import left_out
+from pu_bench.report.provenance import describe_runs
+from pu_bench.report.study import Page
 
 # Each experiment keeps its part of index.html here, so that running one leaves the others' alone.
 SECTIONS = ".sections"
 
 
 def render(template: str, folder: Path, **context: Any) -> str:
-    """The template's `embed(name)` inlines the PNG of that name in `folder`."""
+    """The template's `embed(name)` gives the PNG of that name in `folder` as a URI, and its width."""
 
-    def embed(name: str) -> str:
+    def embed(name: str) -> tuple[str, int]:
         content = (folder / f"{name}.png").read_bytes()
-        return "data:image/png;base64," + base64.b64encode(content).decode()
+        width = int.from_bytes(content[16:20])  # where every PNG's header has it
+        return "data:image/png;base64," + base64.b64encode(content).decode(), width
 
     environment = Environment(
         loader=PackageLoader("pu_bench.report"),
@@ -29,10 +35,24 @@ def render(template: str, folder: Path, **context: Any) -> str:
     return environment.get_template(template).render(context)
 
 
+def render_part(
+    name: str, page: Page, cells: pd.DataFrame, runs_file: str, overrides: list[str], folder: Path
+) -> str:
+    """A page's content, then an account of its `cells`, which `runs_file` lists."""
+    about_runs = {"record": describe_runs(cells), "left_out": left_out(cells), "file": runs_file}
+    return render("study.html", folder, name=name, page=page, overrides=overrides, **about_runs)
+
+
+def write_index(title: str, parts: dict[str, str], folder: Path) -> None:
+    """Write index.html from rendered parts, by their names."""
+    html = render("index.html", folder, title=title, parts=parts)
+    (folder / "index.html").write_text(html, encoding="utf-8")
+
+
 def publish(experiment: str, html: str, folder: Path) -> None:
     """Replace one experiment's part of index.html. The paper's comes first."""
     (folder / SECTIONS).mkdir(exist_ok=True)
     (folder / SECTIONS / f"{experiment}.html").write_text(html, encoding="utf-8")
     paths = sorted((folder / SECTIONS).glob("*.html"), key=lambda p: (p.stem != "paper", p.stem))
     parts = {path.stem: path.read_text(encoding="utf-8") for path in paths}
-    (folder / "index.html").write_text(render("index.html", folder, parts=parts), encoding="utf-8")
+    write_index("pu-bench report", parts, folder)

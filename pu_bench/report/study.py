@@ -6,6 +6,7 @@ A study says what to show, and `templates/study.html` alone says how it looks.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -34,7 +35,21 @@ class TableFile:
 
     name: str
     table: Table
-    on_page: Table | None = None  # where the page shows more than the files
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A link to a further file that the study has saved, and the rest of a sentence about it."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A plot whose axes the reader chooses. `plot.plot_of` makes one."""
+
+    data: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -46,7 +61,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Chapter:
-    """Content under a heading. One with an `anchor` is listed at the top of the page."""
+    """Content under a heading. One with an `anchor` is in the table of contents."""
 
     heading: str
     content: Sequence["Block"]
@@ -62,16 +77,21 @@ class Folded:
     starts_open: bool = False
 
 
-Block = str | Html | FigureFile | TableFile | Table | Points | Chapter | Folded  # str: a paragraph
+# A str is a paragraph.
+Block = str | Html | FigureFile | TableFile | DataFile | Plot | Table | Points | Chapter | Folded
 
 
 @dataclass(frozen=True)
 class Page:
-    """A study's part of the report. Its findings are computed from the runs, and come first."""
+    """A study's part of the report. Its findings are computed from the runs, and come first.
+
+    A `verdict` in plainer words takes their place on the page, but not in the terminal.
+    """
 
     title: str
     findings: Sequence[str]
     content: Sequence[Block]
+    verdict: Sequence[Block] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
-"""What every sweep leaves in its folder: a summary, paired differences and a plot."""
+"""What every sweep leaves in its folder: a summary, paired differences, a figure and a page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +9,23 @@ import pandas as pd
 
 from pu_bench.errors import InputError
 from pu_bench.report import figures
-from pu_bench.report.conclusions import left_out
+from pu_bench.report.conclusions import counted, left_out
+from pu_bench.report.page import render_part, write_index
+from pu_bench.report.plot import plot_of
 from pu_bench.report.provenance import write_runs
 from pu_bench.report.runs import Counts, count_once, percent
 from pu_bench.report.statistics import METRICS, paired_difference, summarise
+from pu_bench.report.study import Block, Chapter, FigureFile, Folded, Page, TableFile, table_files
 from pu_bench.report.tables import Table, summary_table, with_interval
 
 SHOWN = ("accuracy", "f1", "roc_auc", "pr_auc")
 MOST_PANELS = 24
+LONG = 100  # rows past which a table starts folded
+FAULTS = {
+    "one_class": "A one-class run gives every test row the same prediction.",
+    "ranks_backwards": "A run that ranks backwards scores its labelled rows below the rest.",
+    "too_few_positives": "Too few positives means a far smaller share than the prior.",
+}
 
 Baseline = tuple[str, Any]  # a swept key, and one of its values
 
@@ -58,7 +68,7 @@ def choose_baseline(runs: pd.DataFrame, axes: Sequence[str], asked: Any) -> Base
 def write_sweep(
     runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline | None, folder: Path
 ) -> Table:
-    """Write the sweep's runs, summary, paired differences and plot.
+    """Write the sweep's runs, summary, paired differences and figure, and `index.html`.
 
     Parameters
     ----------
@@ -82,20 +92,67 @@ def write_sweep(
     by = list(axes) or ["method"]
     # Settings go into the tables as text, or rounding would write both 1e-05 and 2e-05 as 0.0.
     labelled = runs.assign(**{key: runs[key].map(str) for key in by})
+    cells = count_once(runs, [])
     caption = "Test metrics in percent: mean ± standard deviation over n seeds."
     summary = summary_table(
-        " ".join([caption, *left_out(count_once(runs, []))]),
+        " ".join([caption, *left_out(cells)]),
         summarise(labelled, by, list(METRICS)),
         {axis: axis for axis in by},
         SHOWN,
     )
-    summary.write(folder, "summary")
+    plot: list[Block] = [plot_of(labelled, by)]
+    if "noise.rate" in axes:
+        _draw(runs, [axis for axis in axes if axis != "noise.rate"], folder)
+        figure = FigureFile("accuracy", f"Accuracy against noise. {figures.BANDS}")
+        plot.append(Folded("Accuracy against noise, as PNG and PDF", [figure]))
+    chapters = [Chapter("Plot", plot, "plot"), _chapter("Summary", "summary", summary)]
     if baseline:
         axis, value = baseline
-        differences(labelled, axes, (axis, str(value))).write(folder, "differences")
-    if "noise.rate" in axes:
-        _plot(runs, [axis for axis in axes if axis != "noise.rate"], folder)
+        gaps = differences(labelled, axes, (axis, str(value)))
+        chapters.append(_chapter("Paired differences", "differences", gaps))
+    chapters.append(Chapter("Warnings", _warnings(summary, by, Counts.of(cells)), "warnings"))
+    page = Page(f"Sweep of {', '.join(axes) or 'seeds'}", _findings(labelled, by, cells), chapters)
+    for saved in table_files(page.content):
+        saved.table.write(folder, saved.name)
+    part = render_part("sweep", page, cells, "runs.csv", [], folder)
+    write_index(page.title, {"sweep": part}, folder)
     return summary
+
+
+def _chapter(heading: str, name: str, table: Table) -> Chapter:
+    rows, saved = len(table.shown), TableFile(name, table)
+    return Chapter(heading, [Folded(f"{rows} rows", [saved]) if rows > LONG else saved], name)
+
+
+def _findings(runs: pd.DataFrame, by: Sequence[str], cells: pd.DataFrame) -> list[str]:
+    """What was swept, what was not, and how many runs a reader should distrust."""
+    counts = Counts.of(cells)
+    sentences = [
+        f"{counted(counts.finished, 'finished run')}, of "
+        f"{counted(len(runs.drop_duplicates(list(by))), 'setting')} and "
+        f"{counted(runs['seed'].nunique(), 'seed')}."
+    ]
+    fixed = [key for key in ("dataset", "method", "noise", "noise.rate", "prior") if key not in by]
+    if shared := [f"{key}={runs[key].iloc[0]}" for key in fixed if runs[key].nunique() == 1]:
+        sentences[0] += f" All have {', '.join(shared)}."
+    if faults := replace(counts, unfinished={}).problems:
+        sentences.append(f"Warnings: {', '.join(faults)}. Those runs count in the means.")
+    return sentences
+
+
+def _warnings(summary: Table, by: Sequence[str], counts: Counts) -> list[Block]:
+    """What each kind of warning means, and the settings that have any."""
+    if not counts.problems:
+        return ["Every run finished, and none has a warning."]
+    kinds = ["one_class"] * bool(counts.one_class) + list(counts.warnings)
+    flagged = summary.shown[summary.shown["Note"].str.contains(r"\d")]  # a problem has a count
+    table = Table("The settings with such runs.", pd.DataFrame(), flagged[[*by, "n", "Note"]])
+    return [
+        " ".join(
+            [f"The runs count {', '.join(counts.problems)}.", *map(FAULTS.__getitem__, kinds)]
+        ),
+        Folded(counted(len(flagged), "setting"), [table], len(flagged) <= LONG),
+    ]
 
 
 def differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> Table:
@@ -121,7 +178,7 @@ def differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> 
     return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
 
 
-def _plot(runs: pd.DataFrame, axes: Sequence[str], folder: Path) -> None:
+def _draw(runs: pd.DataFrame, axes: Sequence[str], folder: Path) -> None:
     """Accuracy against noise: a line for each method, and a panel for each other setting."""
     runs = runs[runs["part"] == "grid"]
     axes = [axis for axis in axes if runs[axis].nunique() > 1]

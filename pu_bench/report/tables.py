@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import ascii_lowercase
 
 import pandas as pd
 from tabulate import tabulate
@@ -13,6 +14,7 @@ from pu_bench.report.spreadsheets import write_csv
 from pu_bench.report.statistics import METRICS, Estimate, summarise
 
 BLANK = "–"
+PUBLISHED = "paper"  # the heading of a column of published figures
 METHOD_ROWS = {"dataset": "Dataset", "method": "Method"}
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -63,6 +65,12 @@ class Table:
     def numbered_caption(self) -> str:
         return f"Table {self.number}. {self.caption}" if self.number else self.caption
 
+    @property
+    def naming_columns(self) -> int:
+        """How many of the first columns it takes to tell the rows apart."""
+        counts = range(1, self.shown.shape[1])
+        return next((n for n in counts if not self.shown.iloc[:, :n].duplicated().any()), 1)
+
     def noting(self, overrides: Sequence[str]) -> "Table":
         """The same with its caption naming the overrides, since the files travel without the page."""
         return replace(self, caption=self.caption + departure(overrides))
@@ -75,18 +83,31 @@ class Table:
         return f"{_escape_markdown(self.numbered_caption)}\n\n{self._tabulate(escaped, 'pipe')}\n"
 
     def latex(self) -> str:
-        """A float that needs only the booktabs package. LaTeX gives it its number."""
-        head, *body = (
-            " & ".join(str(cell).translate(LATEX) for cell in row) + r" \\"
-            for row in [self.shown.columns, *self.shown.to_numpy()]
-        )
+        """A float that needs only the booktabs package. LaTeX gives it its number.
+
+        To fit the width of a page, headings take two lines and notes go under the table.
+        """
+        cells = self.shown.drop(columns="Note", errors="ignore")
+        notes = list(self.shown.get("Note", [""] * len(cells)))
+        marks = {
+            note: rf"\textsuperscript{{{ascii_lowercase[place % 26] * (place // 26 + 1)}}}"
+            for place, note in enumerate(dict.fromkeys(filter(None, notes)))
+        }
+        head = " & ".join(map(_latex_heading, cells.columns)) + r" \\"
+        body = [
+            " & ".join(map(_latex_cell, cells.columns, row)) + marks.get(note, "") + r" \\"
+            for row, note in zip(cells.to_numpy(), notes, strict=True)
+        ]
+        gap = "3pt" if cells.shape[1] < 10 else "1.8pt"
         lines = [
             r"\begin{table}[ht]",
-            r"\centering\scriptsize\setlength{\tabcolsep}{3pt}",
+            rf"\centering\scriptsize\setlength{{\tabcolsep}}{{{gap}}}",
             rf"\caption{{{self.caption.translate(LATEX)}}}",
-            rf"\begin{{tabular}}{{{'l' * self.shown.shape[1]}}}",
+            rf"\begin{{tabular}}{{@{{}}{'l' * cells.shape[1]}@{{}}}}",
             *[r"\toprule", head, r"\midrule", *body, r"\bottomrule"],
             r"\end{tabular}",
+            *[r"\par\smallskip"] * bool(marks),
+            *(rf"\mbox{{{mark}{note.translate(LATEX)}}}\quad" for note, mark in marks.items()),
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
@@ -175,6 +196,18 @@ def _footnotes(counts: Counts, seeds: int) -> str:
         return text
     others = " or ".join(UNFINISHED[status] for status in counts.unfinished or ["missing"])
     return f"{text} (n = {counts.finished}, others {others})"
+
+
+def _latex_cell(heading: str, text: str) -> str:
+    escaped = str(text).replace(" ± ", "±").translate(LATEX)
+    return rf"\textit{{{escaped}}}" if heading == PUBLISHED else escaped
+
+
+def _latex_heading(heading: str) -> str:
+    lines = [_latex_cell(heading, line) for line in str(heading).split(" ", 1)]
+    if len(lines) == 1 or len(heading) < 10:
+        return " ".join(lines)
+    return rf"\shortstack[l]{{{lines[0]}\\{lines[1]}}}"
 
 
 def _escape_markdown(text: str) -> str:

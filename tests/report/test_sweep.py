@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -34,3 +36,15 @@ def test_the_summary_counts_warnings_and_a_repeated_cell_once(runs_of, tmp_path)
     runs["warnings"] = ["ranks_backwards,too_few_positives", "ranks_backwards", None]
     row = write_sweep(pd.concat([runs, runs[:1]]), [], None, tmp_path).numbers.iloc[0]
     assert (row["n"], row["note"]) == (3, "2 ranking backwards, 1 with too few positives")
+
+
+def test_the_page_links_every_file_and_lists_the_settings_with_warnings(paper_runs, tmp_path):
+    runs = paper_runs.query("part == 'grid' and dataset == 'heart'").copy()
+    runs.loc[runs["cell"] == "heart ramp 0.6 0 2.0", "test/predicted_positive"] = 1
+    write_sweep(runs, ["method", "noise.rate"], ("method", "upu"), tmp_path)
+    page = (tmp_path / "index.html").read_text()
+    linked = re.findall(r'<a href="([^#"]+)"', page)
+    assert {*linked, "index.html"} == {path.name for path in tmp_path.iterdir()}
+    assert "60 finished runs, of 20 settings and 3 seeds. All have dataset=heart" in page
+    warnings = page.partition('id="warnings"')[2]
+    assert re.findall(r'<td class="names"><div>(.*?)<', warnings) == ["ramp"]

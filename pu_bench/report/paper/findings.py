@@ -1,4 +1,4 @@
-"""The page's opening sentences. Their figures and their verdicts come from the runs."""
+"""The findings on the paper, in full. Their figures and their verdicts come from the runs."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import pandas as pd
 
 from pu_bench.report.paper.readings import BASELINES, BOUNDED, Reading, published, title
 from pu_bench.report.runs import WARNINGS, Counts, percent, where
-from pu_bench.report.statistics import paired_difference
+from pu_bench.report.statistics import Estimate, paired_difference
 from pu_bench.report.tables import signed
 
 CLOSE = 2  # points within which a measured accuracy counts as matching the printed one
@@ -22,7 +22,7 @@ def findings(readings: Sequence[Reading]) -> list[str]:
 
 def figures_differ(reading: Reading) -> bool:
     """Whether any measured accuracy is far from the printed one."""
-    return bool((_gaps(reading) > CLOSE).any())
+    return bool((accuracy_gaps(reading) > CLOSE).any())
 
 
 def _accuracy(reading: Reading, by: list[str], skipna: bool = True) -> pd.Series:
@@ -30,7 +30,7 @@ def _accuracy(reading: Reading, by: list[str], skipna: bool = True) -> pd.Series
     return percent(runs, "accuracy").groupby([runs[key] for key in by]).mean(skipna=skipna).dropna()
 
 
-def _gaps(reading: Reading) -> pd.Series:
+def accuracy_gaps(reading: Reading) -> pd.Series:
     """How far each printed accuracy is from ours, where we have one."""
     printed = published("tables_2_4").set_index(PRINTED_ROW)["accuracy"]
     measured = _accuracy(reading, PRINTED_ROW)
@@ -38,7 +38,7 @@ def _gaps(reading: Reading) -> pd.Series:
 
 
 def _agreement(readings: Sequence[Reading]) -> str:
-    gaps = _gaps(readings[0])
+    gaps = accuracy_gaps(readings[0])
     if gaps.empty:
         return "No finished run has a published figure to be compared with."
     close = int((gaps <= CLOSE).sum())
@@ -53,7 +53,9 @@ def _agreement(readings: Sequence[Reading]) -> str:
         f"{subject} {verdict} with {readings[0].name}: {close} of {len(gaps)} lie "
         f"within {CLOSE} points of ours, and the average gap is {gaps.mean():.1f} points."
     )
-    others = [gap.mean() for gap in map(_gaps, readings[1:]) if gap.index.equals(gaps.index)]
+    others = [
+        gap.mean() for gap in map(accuracy_gaps, readings[1:]) if gap.index.equals(gaps.index)
+    ]
     if others:
         sentence += f" Under the closest other choice of noise and prior it is {min(others):.1f}."
     if unmeasured:
@@ -61,7 +63,8 @@ def _agreement(readings: Sequence[Reading]) -> str:
     return sentence
 
 
-def _lead(reading: Reading) -> str:
+def lead_under_noise(reading: Reading) -> tuple[Estimate, float]:
+    """The bounded losses' accuracy less the baselines': ours, and the paper's or NaN."""
     noisy = reading.paper_runs[reading.paper_runs["noise.rate"] > 0]
     # Only the data sets and rates at which all four methods ran can be compared.
     finished = where(noisy, {"status": "finished"})
@@ -69,7 +72,12 @@ def _lead(reading: Reading) -> str:
     settings = counts[counts == len(BASELINES + BOUNDED)].reset_index()[SETTING]
     noisy, printed = noisy.merge(settings), published("tables_2_4").merge(settings)
     bounded, baselines = (where(noisy, {"method": names}) for names in (BOUNDED, BASELINES))
-    lead = paired_difference(bounded, baselines, "accuracy", SETTING)
+    ours, theirs = (where(printed, {"method": m})["accuracy"].mean() for m in (BOUNDED, BASELINES))
+    return paired_difference(bounded, baselines, "accuracy", SETTING), ours - theirs
+
+
+def _lead(reading: Reading) -> str:
+    lead, printed = lead_under_noise(reading)
     if not lead.n:
         return ""
     if lead.n == 1:
@@ -82,12 +90,7 @@ def _lead(reading: Reading) -> str:
         f"With noisy labels the bounded losses {verdict}: the mean difference in accuracy is "
         f"{signed(lead.mean)} points{interval}."
     )
-    if len(printed):
-        ours, theirs = (
-            where(printed, {"method": m})["accuracy"].mean() for m in (BOUNDED, BASELINES)
-        )
-        sentence += f" In the paper it is {signed(ours - theirs)}."
-    return sentence
+    return sentence + (f" In the paper it is {signed(printed)}." if pd.notna(printed) else "")
 
 
 def _stakes(readings: Sequence[Reading]) -> str:

@@ -10,9 +10,10 @@ from pu_bench.report.paper.causes import causes
 from pu_bench.report.paper.figures import curve_runs, write_figures
 from pu_bench.report.paper.findings import figures_differ, findings
 from pu_bench.report.paper.readings import Reading, readings, title
-from pu_bench.report.paper.tables import numbered_tables, with_published
+from pu_bench.report.paper.tables import numbered_tables
+from pu_bench.report.paper.verdict import verdict
 from pu_bench.report.spreadsheets import write_csv
-from pu_bench.report.study import Block, Chapter, Folded, Html, Page, Points, TableFile
+from pu_bench.report.study import Block, Chapter, DataFile, Folded, Html, Page, Points, TableFile
 from pu_bench.report.tables import wide_table
 
 INTRODUCTION = Html(
@@ -23,7 +24,7 @@ noise rate, and π the share of positives in the population. The paper leaves op
 means and where its π comes from. We call each choice of the two a <i>reading</i> of the paper."""
 )
 ABOUT_TABLES = Html(
-    """Grey columns hold what the paper printed. A <span class="flag">one-class</span> run gives
+    """The columns headed <i>paper</i> hold what it printed. A <span class="flag">one-class</span> run gives
 every test row the same prediction, so its accuracy is only that class's share. It counts in the
 mean; a failed run never does."""
 )
@@ -32,7 +33,7 @@ ABOUT_CLAIMS = Html(
 <b>supported</b> if every margin's interval lies above 0, <b>contradicted</b> if one lies below 0,
 and otherwise <b>inconclusive</b>. A claim's t intervals hold together at 95%; there is no
 correction across claims. "Stable" and "little" mean within one point of accuracy. Claims that name
-no noise rate average over all. <code>claims.csv</code> has every verdict."""
+no noise rate average over all."""
 )
 ABOUT_READINGS = Html(
     """The paper describes its noise in two ways. Under <code>contaminate</code> (eq. 4) a share η
@@ -50,7 +51,7 @@ def runs_with_curves(runs: pd.DataFrame) -> list[str]:
 
 def present(runs: pd.DataFrame, folder: Path) -> Page:
     """Save the figures and `claims.csv`, and return the page."""
-    opening = findings(readings(runs))
+    found = findings(readings(runs))
     # Only some stored runs were checked for warnings. The findings count them, and the tables
     # leave them out, so that equal results give equal files.
     runs = runs.assign(warnings="")
@@ -58,24 +59,31 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
     main = every[0]
     verdicts = audit.audit(every)
     write_csv(verdicts[audit.COLUMNS].round(6), folder / "claims.csv")
-    tables = [TableFile(name, t, with_published(t)) for name, t in numbered_tables(main).items()]
+    data_sets, *tables = (TableFile(*named) for named in numbered_tables(main).items())
     reasons = Points([(c.heading, f"{c.reason} {c.evidence}") for c in causes(every)])
     why = "Why the figures differ" if figures_differ(main) else "Why the figures may differ"
     details = [Folded(r.name, [audit.details(verdicts, r)], r is main) for r in every]
+    found += [audit.finding(verdicts), *correction.lead(runs, main)]
+    claims: list[Block] = [
+        ABOUT_CLAIMS,
+        audit.tally(verdicts),
+        DataFile("claims.csv", "has every verdict."),
+        *details,
+    ]
     return Page(
         "Bounded losses under label noise: measured beside published",
-        [*opening, audit.finding(verdicts), *correction.lead(runs, main)],
+        found,
         [
-            INTRODUCTION,
-            Chapter("Tables 1–5", [ABOUT_TABLES, *tables], "tables"),
+            Chapter("Tables 2–5", [INTRODUCTION, ABOUT_TABLES, *tables], "tables"),
             Chapter("Figures 2–6", write_figures(main, folder), "figures"),
+            Chapter("The audit of the paper's claims", claims, "claims"),
             Chapter(why, [reasons], "causes"),
-            Chapter(
-                "The paper's claims", [ABOUT_CLAIMS, audit.tally(verdicts), *details], "claims"
-            ),
+            Chapter("The findings in full", found, "findings"),
             *correction.chapters(runs, main, folder),
+            Chapter("The data sets", [data_sets], "data"),
             _each_reading(every),
         ],
+        verdict(every, verdicts),
     )
 
 
@@ -86,7 +94,7 @@ def _each_reading(every: Sequence[Reading]) -> Chapter:
         runs = reading.grid.assign(dataset=reading.grid["dataset"].map(title))
         content: list[Block] = [wide_table(f"Accuracy with {reading.name}.", runs)]
         if reading is not every[0]:
-            _, *results = map(with_published, numbered_tables(reading).values())
+            _, *results = numbered_tables(reading).values()
             content.append(Folded(f"Tables 2–5 with {reading.name}", results))
         chapters.append(Chapter(reading.name, content))
     return Chapter("The readings, with the references", [ABOUT_READINGS, *chapters], "readings")

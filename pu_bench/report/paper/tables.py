@@ -8,7 +8,7 @@ import pandas as pd
 from pu_bench.report.paper.readings import METHODS, TABLE_NUMBERS, Reading, published, title
 from pu_bench.report.runs import Counts, column, percent, where
 from pu_bench.report.statistics import METRICS, by_seed, describe, summarise
-from pu_bench.report.tables import BLANK, Table, summary_table
+from pu_bench.report.tables import BLANK, PUBLISHED, Table, summary_table
 
 RESULT_METRICS = ("accuracy", "precision", "recall", "roc_auc")
 TAU_METRICS = ("accuracy", "roc_auc", "pr_auc")
@@ -21,7 +21,8 @@ def numbered_tables(reading: Reading) -> dict[str, Table]:
     tables = {"table1": dataset_table(reading)}
     for dataset in dict.fromkeys([*TABLE_NUMBERS, *reading.datasets]):
         tables[f"table{TABLE_NUMBERS.get(dataset, '_' + dataset)}"] = result_table(reading, dataset)
-    return tables | {"table5": tau_table(reading)}
+    tables["table5"] = tau_table(reading)
+    return {name: _with_published(table) for name, table in tables.items()}
 
 
 def dataset_table(reading: Reading) -> Table:
@@ -89,7 +90,7 @@ def tau_table(reading: Reading) -> Table:
     return replace(table, number=5, instead="" if len(reading.tau) else not_run)
 
 
-def with_published(table: Table) -> Table:
+def _with_published(table: Table) -> Table:
     """The same table with the paper's figure in a column after each of ours."""
     headings = METRICS | {
         "rows": "Samples (n)",
@@ -100,7 +101,7 @@ def with_published(table: Table) -> Table:
     for name, heading in headings.items():
         if f"{name}_published" in table.numbers:
             figures = table.numbers[f"{name}_published"].map("{:g}".format).replace("nan", BLANK)
-            shown.insert(list(shown).index(heading) + 1, "paper", figures, allow_duplicates=True)
+            shown.insert(list(shown).index(heading) + 1, PUBLISHED, figures, allow_duplicates=True)
     return replace(table, shown=shown)
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from pu_bench.report.conclusions import left_out
-from pu_bench.report.page import publish, render
+from pu_bench.report.page import publish, render_part
 from pu_bench.report.paper import page as paper
 from pu_bench.report.paper.views import views
-from pu_bench.report.provenance import describe_runs, write_runs
+from pu_bench.report.provenance import write_runs
 from pu_bench.report.runs import count_once
 from pu_bench.report.studies import kiryo2017, leaderboard, priors, robustness, survey
 from pu_bench.report.study import Study, table_files
@@ -63,8 +63,5 @@ def write_study(name: str, runs: pd.DataFrame, overrides: list[str], folder: Pat
         saved.table.noting(overrides).write(folder, saved.name)
     cells, runs_file = count_once(runs, []), study.runs_file.format(name=name)
     write_runs(cells, folder / runs_file)
-    findings = [*page.findings, *left_out(cells)]
-    context = {"name": name, "page": page, "findings": findings, "overrides": overrides}
-    html = render("study.html", folder, record=describe_runs(cells), runs_file=runs_file, **context)
-    publish(name, html, folder)
-    return findings
+    publish(name, render_part(name, page, cells, runs_file, overrides, folder), folder)
+    return [*page.findings, *left_out(cells)]

@@ -45,6 +45,13 @@ def test_with_no_result_a_study_concludes_nothing(name, runs_of, tmp_path):
     assert found[-1] == "Of 2 runs, 1 failed and 1 never ran; those are in no mean."
 
 
+@pytest.mark.parametrize("name", STUDIES)
+def test_the_page_links_every_file_and_no_other(name, runs_of, tmp_path):
+    write_study(name, runs_of({"nnpu": [0.7, 0.8], "upu": [0.6, 0.8]}), [], tmp_path)
+    linked = re.findall(r'<a href="([^#"]+)"', (tmp_path / "index.html").read_text())
+    assert {*linked, "index.html", ".sections"} == {path.name for path in tmp_path.iterdir()}
+
+
 def test_the_survey_names_the_methods_that_it_cannot_compare(runs_of, tmp_path):
     found = write_study("survey", runs_of({"a": [0.7, 0.7], "b": [0.9, "missing"]}), [], tmp_path)
     assert "those of a (70.0);" in found[0]

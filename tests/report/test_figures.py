@@ -1,0 +1,32 @@
+from itertools import combinations
+
+import pandas as pd
+import pytest
+
+from pu_bench.report import figures
+
+LONG = "synthetic, noise=contaminate, prior=known, trainer.lr=0.001, model.hidden=[64, 64]"
+
+
+@pytest.mark.parametrize("title", [LONG, f"{LONG}\n(sees true labels)", "W" * 70])
+@pytest.mark.parametrize("kind", ["lines", "dots"])
+def test_titles_and_the_legend_are_whole_and_touch_nothing(kind, title, tmp_path, monkeypatch):
+    drawn, save = [], figures.save
+    monkeypatch.setattr(figures, "save", lambda f, *rest: (save(f, *rest), drawn.append(f)))
+    titles = [f"{place} {title}" for place in range(5)]
+    rows = [(name, f"{series} {LONG}") for name in titles for series in "abc"]
+    points = pd.DataFrame(rows, columns=["dataset", "series"])
+    points = points.assign(x=0, y=1, sees_true_labels=False, **{"noise.rate": 0, "test/f1": 0.5})
+    if kind == "lines":
+        figures.save(figures.line_panels(points, "x", "y"), tmp_path, "f")
+    else:
+        figures.dot_panels(points.assign(method="nnpu"), "method", "f1", tmp_path, "f")
+    (figure,) = drawn
+    figure.draw_without_rendering()
+    texts = [ax.title for ax in figure.axes]
+    assert ["".join(t.get_text().split()) for t in texts] == ["".join(t.split()) for t in titles]
+    parts = [*texts, *figure.legends, *figure.axes, *(ax.xaxis.label for ax in figure.axes)]
+    boxes = [part.get_window_extent() for part in parts]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
+    assert min(ax.get_window_extent().height for ax in figure.axes) > figure.dpi / 2
