@@ -9,6 +9,7 @@ A small network leaves the processor idle, so many are trained at once. The word
 - A *team* (`objectives.Team`) is the runs of a stack that also share an objective.
 """
 
+import copy
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -81,7 +82,10 @@ class Trained:
 def train(X: Matrix, jobs: Sequence[Job]) -> list[Trained | Exception]:
     """Each job's result, or the reason it failed. Jobs with one recipe train together."""
     results: dict[int, Trained | Exception] = {}
+    # A sweep repeats jobs: at η = 0 every kind of noise gives the same labels.
+    twins = _first_twins(jobs)
     for indices in _group([job.recipe for job in jobs]):
+        indices = [index for index in indices if twins[index] == index]
         recipe = jobs[indices[0]].recipe
         teams = _group([jobs[index].objective for index in indices])
         indices = [indices[run] for team in teams for run in team]  # few objectives to a stack
@@ -90,7 +94,24 @@ def train(X: Matrix, jobs: Sequence[Job]) -> list[Trained | Exception]:
         for first in range(0, len(indices), width):
             stack = indices[first : first + width]
             results |= zip(stack, _train_or_halve(X, [jobs[i] for i in stack], start), strict=True)
-    return [results[index] for index in range(len(jobs))]
+    return [results[i] if twin == i else _copy(results[twin]) for i, twin in enumerate(twins)]
+
+
+def _first_twins(jobs: Sequence[Job]) -> list[int]:
+    """For each job, the first one that is sure to have the same result."""
+    firsts: dict[object, int] = {}
+    recipes = _first_equal([job.recipe for job in jobs])
+    objectives = _first_equal([job.objective for job in jobs])
+    data = (
+        tuple((name, np.asarray(values, np.float32).tobytes()) for name, values in job.data.items())
+        for job in jobs
+    )
+    keys = zip(recipes, objectives, data, strict=True)
+    return [firsts.setdefault(key, index) for index, key in enumerate(keys)]
+
+
+def _copy(result: Trained | Exception) -> Trained | Exception:
+    return copy.deepcopy(result) if isinstance(result, Trained) else result
 
 
 def train_one(X: Matrix, job: Job) -> Trained:

@@ -49,7 +49,7 @@ class WithIntervals(NoiseAware):
 
     def fit_summary(self) -> dict[str, float | str]:
         found = self.estimate_
-        assert found.prior_interval and found.noise_rate_interval
+        assert found.prior_interval
         ends = (*found.prior_interval, *found.noise_rate_interval)
         names = ("prior/low", "prior/high", "noise/low", "noise/high")
         intervals = dict(zip(names, ends, strict=True))

@@ -119,3 +119,17 @@ def test_onednn_and_bfloat16_agree_with_the_plain_product(blobs, monkeypatch):
     assert 1e-4 < np.abs(rough - plain).max() < 0.3
     monkeypatch.setattr(products, "LARGE", 0)
     assert make("upu").fit(X, s).decision_function(X) == pytest.approx(plain, abs=1e-3)
+
+
+def test_a_repeated_job_is_trained_once(blobs, monkeypatch):
+    X, s, _ = blobs
+    settings = [("nnpu", 0.5), ("nnpu", 0.4), ("ramp", 0.5), ("nnpu", 0.5)]
+    jobs = [make_estimator(name, prior=p, random_state=0).plan(X, s) for name, p in settings]
+    widths, train_stack = [], trainer._train_stack
+    monkeypatch.setattr(
+        trainer, "_train_stack", lambda *given: widths.append(len(given[1])) or train_stack(*given)
+    )
+    first, other, _, twin = (result.weights["output.bias"] for result in trainer.train(X, jobs))
+    assert widths == [3]
+    assert first == twin != other
+    assert first is not twin
