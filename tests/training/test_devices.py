@@ -52,7 +52,7 @@ def test_a_stack_that_runs_out_of_memory_is_halved(blobs, monkeypatch, device):
         return train_stack(X, jobs, start)
 
     monkeypatch.setattr(trainer, "_train_stack", small_memory)
-    tasks = [(make("nnpu", device=device, prior=0.5 + n / 100), s) for n in range(4)]
+    tasks = [(make("nnpu", device=device).set_params(prior=0.5 + n / 100), s) for n in range(4)]
     assert fit_all(X, tasks) == [None] * 4
     assert (widths, tasks[3][0].score(X, y) > 0.95) == ([4, 2, 2], True)
 
