@@ -162,7 +162,8 @@ def _add_legend(figure: Figure, entries: Mapping[str, Any], title: str | None) -
     legend = figure.legend(
         list(entries.values()),
         labels,
-        loc="outside lower center",
+        loc="outside lower left",  # where a narrow screen starts to show the figure
+        alignment="left",
         ncols=columns,
         frameon=False,
         title=title,

@@ -1,6 +1,7 @@
 """One table, written as CSV, Markdown, LaTeX or terminal text."""
 
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -85,7 +86,7 @@ class Table:
     def latex(self) -> str:
         """A float that needs only the booktabs package. LaTeX gives it its number.
 
-        To fit the width of a page, headings take two lines and notes go under the table.
+        To fit the width of a page, long texts are broken and notes go under the table.
         """
         cells = self.shown.drop(columns="Note", errors="ignore")
         notes = list(self.shown.get("Note", [""] * len(cells)))
@@ -102,7 +103,7 @@ class Table:
         lines = [
             r"\begin{table}[ht]",
             rf"\centering\scriptsize\setlength{{\tabcolsep}}{{{gap}}}",
-            rf"\caption{{{self.caption.translate(LATEX)}}}",
+            rf"\caption{{{self.caption.translate(LATEX)}}}\smallskip",
             rf"\begin{{tabular}}{{@{{}}{'l' * cells.shape[1]}@{{}}}}",
             *[r"\toprule", head, r"\midrule", *body, r"\bottomrule"],
             r"\end{tabular}",
@@ -114,6 +115,7 @@ class Table:
 
     def write(self, folder: Path, name: str) -> None:
         """Write `name`.csv, `name`.md and `name`.tex."""
+        (folder / name).parent.mkdir(exist_ok=True)
         write_csv(self.numbers.round(4), folder / f"{name}.csv")
         (folder / f"{name}.md").write_text(self.markdown(), encoding="utf-8")
         (folder / f"{name}.tex").write_text(self.latex(), encoding="utf-8")
@@ -199,15 +201,23 @@ def _footnotes(counts: Counts, seeds: int) -> str:
 
 
 def _latex_cell(heading: str, text: str) -> str:
-    escaped = str(text).replace(" ± ", "±").translate(LATEX)
-    return rf"\textit{{{escaped}}}" if heading == PUBLISHED else escaped
+    text = str(text).replace(" ± ", "±")
+    letters = 28 if len(text) <= 28 else max(20, len(text) // 2 + 3)
+    cell = _stacked(textwrap.wrap(text, letters, break_long_words=False), "t")
+    return rf"\textit{{{cell}}}" if heading == PUBLISHED else cell
 
 
 def _latex_heading(heading: str) -> str:
-    lines = [_latex_cell(heading, line) for line in str(heading).split(" ", 1)]
-    if len(lines) == 1 or len(heading) < 10:
-        return " ".join(lines)
-    return rf"\shortstack[l]{{{lines[0]}\\{lines[1]}}}"
+    is_short = len(heading) < 10
+    return _latex_cell(heading, heading) if is_short else _stacked(heading.split(" ", 1), "b")
+
+
+def _stacked(lines: Sequence[str], aligned: str) -> str:
+    """Lines in one cell, with the top or the bottom one level with its row."""
+    joined = r"\\".join(line.translate(LATEX) for line in lines)
+    if len(lines) < 2:
+        return joined
+    return rf"\begin{{tabular}}[{aligned}]{{@{{}}l@{{}}}}{joined}\end{{tabular}}"
 
 
 def _escape_markdown(text: str) -> str:

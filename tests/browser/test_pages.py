@@ -84,7 +84,7 @@ def test_a_page_fits_and_links_every_file(visit, folder, name, width):
     assert min(each(page, "img", "e.width / e.naturalWidth")) > 0.54  # 10-point text is 10 pixels
 
     links = list(map(urlsplit, each(page, "a", "e.href")))
-    files = {path for path in (folder / name).iterdir() if path.is_file()}
+    files = {path for path in (folder / name).rglob("*.*") if ".sections" not in path.parts}
     linked = {Path(url2pathname(link.path)) for link in links}
     assert linked | {folder / name / "index.html"} == files
     assert {link.fragment for link in links} <= {"", *each(page, "[id]", "e.id")}

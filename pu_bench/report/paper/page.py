@@ -1,5 +1,6 @@
 """The paper's study: what its page shows, in order."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from pu_bench.report.paper.tables import numbered_tables
 from pu_bench.report.paper.verdict import verdict
 from pu_bench.report.spreadsheets import write_csv
 from pu_bench.report.study import Block, Chapter, DataFile, Folded, Html, Page, Points, TableFile
-from pu_bench.report.tables import wide_table
+from pu_bench.report.tables import Table, wide_table
 
 INTRODUCTION = Html(
     """The paper is Awasthi and Danso (2025), <i>Robust Positive-Unlabeled Learning via Bounded Loss
@@ -62,11 +63,13 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
     data_sets, *tables = (TableFile(*named) for named in numbered_tables(main).items())
     reasons = Points([(c.heading, f"{c.reason} {c.evidence}") for c in causes(every)])
     why = "Why the figures differ" if figures_differ(main) else "Why the figures may differ"
-    details = [Folded(r.name, [audit.details(verdicts, r)], r is main) for r in every]
+    details = [
+        Folded(r.name, [_saved(r, "claims", audit.details(verdicts, r))], r is main) for r in every
+    ]
     found += [audit.finding(verdicts), *correction.lead(runs, main)]
     claims: list[Block] = [
         ABOUT_CLAIMS,
-        audit.tally(verdicts),
+        TableFile("claims_tally", audit.tally(verdicts)),
         DataFile("claims.csv", "has every verdict."),
         *details,
     ]
@@ -87,14 +90,22 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
     )
 
 
+def _saved(reading: Reading, name: str, table: Table) -> TableFile:
+    """As in `readings/hide_known_table2`."""
+    return TableFile(
+        "readings/" + re.sub(r"[^\w-]", "_", f"{reading.noise}_{reading.prior}_{name}"), table
+    )
+
+
 def _each_reading(every: Sequence[Reading]) -> Chapter:
     """Every method's accuracy under each reading, and Tables 2 to 5 under the further ones."""
     chapters = []
     for reading in every:
         runs = reading.grid.assign(dataset=reading.grid["dataset"].map(title))
-        content: list[Block] = [wide_table(f"Accuracy with {reading.name}.", runs)]
+        accuracy = wide_table(f"Accuracy with {reading.name}.", runs)
+        content: list[Block] = [_saved(reading, "accuracy", accuracy)]
         if reading is not every[0]:
-            _, *results = numbered_tables(reading).values()
+            _, *results = (_saved(reading, *named) for named in numbered_tables(reading).items())
             content.append(Folded(f"Tables 2–5 with {reading.name}", results))
         chapters.append(Chapter(reading.name, content))
     return Chapter("The readings, with the references", [ABOUT_READINGS, *chapters], "readings")

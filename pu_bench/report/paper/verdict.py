@@ -1,5 +1,6 @@
 """The page's opening, for a reader who is new to PU learning. Every answer comes from the runs."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -32,9 +33,9 @@ def _numbers(reading: Reading) -> Answer:
     subject = "Its numbers" if whole else "The numbers that we checked"
     return (
         f"{subject} {'do not reproduce' if figures_differ(reading) else 'reproduce'}",
-        f"Of the {printed} accuracies that it prints, {'' if whole else f'we checked {len(gaps)}; '}"
-        f"ours are within {CLOSE} percentage points of {(gaps <= CLOSE).sum()}. "
-        f"The average gap is {gaps.mean():.1f} points.",
+        f"It prints {printed} accuracies{'' if whole else f', and we checked {len(gaps)}'}. "
+        f"Ours are {gaps.mean():.1f} percentage points away on average, and within {CLOSE} points "
+        f"for {(gaps <= CLOSE).sum() or 'none'} of them.",
     )
 
 
@@ -46,9 +47,10 @@ def _winner(reading: Reading) -> Answer:
         heading = "One seed cannot say which methods do better"
     elif lead.low > 0 or lead.high < 0:
         heading = f"With noisy marks, its methods do {'better' if lead.low > 0 else 'worse'}"
-        heading += " than the standard ones"
+        smaller = lead.low > 0 and lead.high < printed
+        heading += ", but by less than it reports" if smaller else " than the standard ones"
     else:
-        heading = "With noisy marks, its methods do no better or worse than chance can explain"
+        heading = "With noisy marks, we cannot tell its methods from the standard ones"
     theirs = f" In the paper it is {_points(printed)}." if pd.notna(printed) else ""
     return heading, f"On average their accuracy is {_points(lead.mean)}.{theirs}"
 
@@ -58,13 +60,14 @@ def _points(gap: float) -> str:
 
 
 def _other_readings(readings: Sequence[Reading]) -> Answer:
-    leads = [lead for lead, _ in map(lead_under_noise, readings) if lead.n > 1]
-    if len(leads) < 2:
+    every = [lead for lead, _ in map(lead_under_noise, readings)]
+    leads = [lead for lead in every if lead.n > 1]
+    if every[0].n < 2 or len(leads) < 2:
         return None
     ahead, behind = sum(lead.low > 0 for lead in leads), sum(lead.high < 0 for lead in leads)
     alike = len(leads) in (ahead, behind) or not (ahead or behind)
     return (
-        f"Which methods win {'does not depend' if alike else 'depends'} on how the paper is read",
+        f"That {'holds however' if alike else 'depends on how'} we read the paper",
         "It leaves open what the noise is, and how the share of positives is found. Of the "
         f"{len(leads)} readings that we tried, its methods are clearly ahead in {ahead or 'none'} "
         f"and clearly behind in {behind or 'none'}. The answers above are for the first.",
@@ -75,9 +78,14 @@ def _claims(verdicts: pd.DataFrame) -> Answer:
     tested = verdicts[verdicts["seeds"] > 1]
     if tested.empty:
         return None
-    held, failed = ((tested["verdict"] == kind).sum() for kind in ("supported", "contradicted"))
+    counts = Counter(tested["verdict"])
+    commonest, count = counts.most_common(1)[0]
+    outcome = {"supported": "hold", "contradicted": "fail", "inconclusive": "are too close to call"}
     return (
-        f"Its claims hold in {held} of {len(tested)} tests",
-        f"They fail in {failed}, and {len(tested) - held - failed} are too close to call. A test "
-        "is one claim, on one data set, under one reading of the paper.",
+        f"In most tests, its claims {outcome[commonest]}"
+        if count > len(tested) / 2
+        else "Tests of its claims give mixed results",
+        f"We tested each claim on each data set, under each reading of the paper. Of {len(tested)} "
+        f"tests, {counts['supported']} support the claim, {counts['contradicted']} contradict it "
+        f"and {counts['inconclusive']} do neither.",
     )

@@ -9,6 +9,7 @@ def test_the_page_is_one_file_that_discloses_and_escapes(paper_report):
     page = (paper_report / "index.html").read_text()
     assert page.count('src="data:image/png') == 5
     assert not re.search(r'src="(?!data:)|href="[^"]*//|<script', page)
+    assert page.count("<table") == page.count(">LaTeX</a>")
     assert "mixed code versions (of losses)" in page
     assert "1 one-class" in page
     assert "36 ranking backwards" in page

@@ -55,8 +55,8 @@ def test_the_latex_tables_compile_and_fit_the_page(paper_report, paper_runs, tmp
     paper_runs.loc[paper_runs["seed"] == 0, paper_runs.filter(like="test/").columns] = 1.0
     widest = numbered_tables(readings(paper_runs.assign(sees_true_labels=True))[0])["table2"]
     widest.write(tmp_path, "widest")
-    names = [f"table{number}" for number in range(1, 6)] + ["awkward", "widest"]
-    body = "".join(rf"\input{{{name}}}" for name in names)
+    names = [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.tex")]
+    body = "".join(rf"\input{{{name}}}\clearpage" for name in names)
     (tmp_path / "all.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     )
