@@ -2,8 +2,13 @@ import gc
 import importlib
 import os
 import shutil
+import signal
+import socket
+import subprocess
 import sys
 import textwrap
+import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -82,6 +87,31 @@ def store(tmp_path, empty_store):
     (tmp_path / "outputs").mkdir()
     shutil.copy(empty_store, tmp_path / "outputs")
     return Store(None, tmp_path / "outputs")
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """Run `python -m <line>` as a server on a free local port, and yield its address."""
+
+    @contextmanager
+    def serve(line, **options):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        command = [sys.executable, "-m", *line.split(), f"--port={port}"]
+        environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+        server = subprocess.Popen(command, env=environment, start_new_session=True, **options)
+        try:
+            while server.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+            server.wait()
+
+    return serve
 
 
 @pytest.fixture

@@ -42,6 +42,7 @@ trainer:
   balance: false  # weigh the two classes equally, for rare positives
 
 baseline: null  # the method a sweep's differences are taken against; by default its first
+save: []  # what each run also keeps: any of [scores,model,curves]
 force: false  # train finished cells again
 dry_run: false  # list what would be trained and reused, and stop
 workers: null  # processes for a sweep: by default one a core, up to 8; 0 trains in this one

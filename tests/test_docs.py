@@ -51,7 +51,11 @@ def test_a_method_and_a_data_set_from_outside_the_package(cli, store, write):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{n}.md" for n in ("methods", "own-data", "scaling", "sweeps"))]
+    "page",
+    [
+        "README.md",
+        *(f"docs/{n}.md" for n in ("methods", "mlflow", "own-data", "scaling", "sweeps")),
+    ],
 )
 def test_the_commands_run(cli, store, page):
     """Long ones are checked and planned, and not trained."""
@@ -80,6 +84,17 @@ def test_the_sweep_in_python_runs(cli, store):
     names = {}
     exec(*blocks("docs/api.md", "python"), names)
     assert (names["runs"]["test/roc_auc"] > 0.7).sum() == 12
+
+
+def test_a_saved_model_opens_by_its_run(cli, store):
+    import mlflow
+
+    names = {}
+    try:
+        exec(*blocks("docs/mlflow.md", "python"), names)
+    finally:
+        mlflow.set_tracking_uri(None)
+    assert names["model"].predict(names["heart"]().X)["prediction"].nunique() == 2
 
 
 def test_links_between_pages_resolve():

@@ -1,4 +1,4 @@
-"""What `pu-bench run` and `pu-bench ui` add to the calls that a notebook makes."""
+"""What `pu-bench run` adds to the calls that a notebook makes."""
 
 from collections.abc import Sequence
 from contextlib import chdir
@@ -15,8 +15,6 @@ from pu_bench.api.sweeps import run_grid
 from pu_bench.errors import CellsFailedError, InputError
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import Request, literal
-from pu_bench.experiments.store.tracking import Store
-from pu_bench.experiments.store.ui import open_ui
 
 TUNING_SHARE = 0.2  # of the training rows, held out for Optuna unless split.validation_size says
 
@@ -66,13 +64,3 @@ def _job(request: Request, config: DictConfig) -> float | None:
 def _raise_for_failures(statuses: list[str]) -> None:
     if failed := statuses.count("failed"):
         raise CellsFailedError(f"{failed} of {len(statuses)} cells failed")
-
-
-def ui(request: Request, port: int | None) -> None:
-    controls = Grid(request).controls
-    store = Store(controls.tracking.uri, controls.folder)
-    if not store.exists:
-        raise InputError(
-            f"there is no store at {store}; run pu-bench reproduce, or set output_dir or tracking.uri"
-        )
-    open_ui(store, port)

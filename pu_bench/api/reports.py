@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from pu_bench.api.views import save_study_views
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.grid import Grid
@@ -143,11 +144,13 @@ def _write(
     name, folder = str(grid.experiment), grid.controls.folder / "report"
     table = run_table(cells, runs)
     curves = {
-        run_id: next(filter(None, (store.risk_by_epoch(run_id) for store in stores)), [])
+        run_id: next(filter(None, (store.curve(run_id) for store in stores)), [])
         for run_id in STUDIES[name].runs_with_curves(table)
     }
     table["risk_by_epoch"] = [curves.get(run_id) for run_id in table["run_id"]]
     findings = write_study(name, table, shown.overrides, folder)
+    if len(stores) == 1:  # a view can show the runs of one store only
+        save_study_views(name, table, stores[0])
     Shown.file(grid).parent.mkdir(exist_ok=True)
     Shown.file(grid).write_text(json.dumps(asdict(shown)), encoding="utf-8")
     for sentence in filter(None, [*findings, departure(shown.overrides).strip()]):

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from pu_bench.api import reports
+from pu_bench.api.views import save_sweep_view
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.grid import Grid
@@ -157,6 +158,8 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
                     f"{shared} cells share a run with another, whose method ignores how they differ."
                 )
         say(f"Sweep: {grid.folder}")
+        say(f"Page: {grid.folder / 'index.html'}")
+        save_sweep_view(grid, table, axes, store)
     else:
         _say_metrics(cells[0], runs[cells[0].key])
     # A reused run may have left at its default a setting that this sweep names.
@@ -179,6 +182,8 @@ def _name_problems(runs: Sequence[Run], with_warnings: bool) -> None:
         warn(f"{run.name} {run.tags['diagnosis']}")
     if len(flagged) > MOST_NAMED:
         warn(f"{len(flagged) - MOST_NAMED} more runs have such faults, which the summary counts")
+    for reason in {run.tags["model_not_saved"] for run in runs if "model_not_saved" in run.tags}:
+        warn(f"a model cannot be saved: {reason}")
     for run in runs:
         if run.status == "FAILED":
             print(f"failed: {run.name}: {run.tags['error']}", file=sys.stderr)

@@ -29,6 +29,7 @@ def fit_file(
     seed: int,
     overwrite: bool,
     tracking_uri: str | None,
+    command: str,
 ) -> None:
     """`fit_table` on a file, saved in `out`. It is logged only once it is saved."""
     started, store = now(), open_store(tracking_uri)
@@ -42,7 +43,7 @@ def fit_file(
     _warn(*found.cautions)
     say(f"{found}\nReport: {out / 'report.html'}")
     try:
-        log_fit(store, found, settings, started)
+        log_fit(store, found, read, settings, command, started)
         say(f"MLflow store: {store}")
     except (StoreError, OSError) as error:
         _warn(f"the model is saved, but the fit is not logged: {error}")

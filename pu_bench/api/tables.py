@@ -1,24 +1,29 @@
 """`fit_table`, and the steps that it shares with `pu-bench fit`."""
 
+import json
 import os
 import uuid
 import warnings
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
+import yaml
 from rich.progress import Progress, TimeElapsedColumn
 from sklearn.base import BaseEstimator
 
+from pu_bench.data.datasets import Dataset
 from pu_bench.data.tables.frames import RawTable
 from pu_bench.data.tables.labelled import LabelledTable, with_labels
 from pu_bench.data.tables.options import ReadOptions, setting
 from pu_bench.errors import InputError, NoSignalWarning, StoreError
 from pu_bench.experiments.console import console, say
-from pu_bench.experiments.store.runs import Run, environment, now
+from pu_bench.experiments.running.sources import data_hash
+from pu_bench.experiments.store.runs import CONFIG, Run, environment, now
 from pu_bench.experiments.store.tracking import Store
 from pu_bench.tabular.analysis import analyse
 from pu_bench.tabular.candidates import make_candidates
@@ -132,7 +137,7 @@ def fit_table(
         warnings.warn(found.findings[0], NoSignalWarning, stacklevel=2)
     try:
         if store:
-            log_fit(store, found, settings, started)
+            log_fit(store, found, read, settings, "pu_bench.fit_table(...) in Python", started)
     except (StoreError, OSError) as error:
         warnings.warn(f"the fit is not logged: {error}", stacklevel=2)
     return found
@@ -213,11 +218,24 @@ def open_store(tracking_uri: str | None) -> Store:
     return Store(tracking_uri or os.environ.get("MLFLOW_TRACKING_URI"), Path("outputs").absolute())
 
 
-def log_fit(store: Store, found: TableFit, settings: dict[str, Any], started: int) -> None:
-    """Record a fit. The run has no `cell` tag, so no report counts it."""
+def log_fit(
+    store: Store,
+    found: TableFit,
+    read: LabelledTable,
+    settings: dict[str, Any],
+    command: str,
+    started: int,
+) -> None:
+    """Record a fit, with none of its rows. The run has no `cell` tag, so no report counts it."""
     figures = found.summary
     metrics = {name: figures[key] for key, name in METRICS.items() if figures[key] is not None}
     params = {key: str(value) for key, value in settings.items()}
+    resolved = settings | {"columns": read.kinds, "reading": asdict(read.options)}
+    plain = json.loads(json.dumps(resolved, default=str))
+    config = yaml.safe_dump(plain, sort_keys=False, allow_unicode=True)
+    data = data_hash(Dataset(read.values, read.labelled))
+    tags = environment() | {"command": command, "config": config, "data": data}
+    files = {CONFIG: config.encode(), "summary.json": json.dumps(figures, indent=2).encode()}
     name = f"fit {Path(params['file']).name}"[:200]
-    run = Run(name, "FINISHED", started, now(), params, metrics, environment())
+    run = Run(name, "FINISHED", started, now(), params, metrics, tags, files=files)
     store.log({uuid.uuid4().hex: run}, resume=False)

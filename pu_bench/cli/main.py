@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pu_bench.cli.own_file import fit, predict
-from pu_bench.cli.sweeps import report, reproduce, run, ui
+from pu_bench.cli.sweeps import export, import_, report, reproduce, run, ui
 from pu_bench.errors import CellsFailedError, InputError
 
 
@@ -32,6 +32,8 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "fit": fit,
     "predict": predict,
     "ui": ui,
+    "export": export,
+    "import": import_,
     "list": list_options,
 }
 

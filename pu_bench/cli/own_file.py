@@ -1,6 +1,8 @@
 """`fit` and `predict`. They take ordinary flags, so that no name passes through Hydra's grammar."""
 
 import argparse
+import re
+import shlex
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -38,7 +40,9 @@ def fit(arguments: list[str]) -> None:
     from pu_bench.api.table_files import fit_file
 
     with spelled(_as_flag):
-        fit_file(**values)
+        # A URI may hold a password.
+        words = [re.sub("(?<=://)[^/]*@", "", word) for word in arguments]
+        fit_file(**values, command=shlex.join(["pu-bench", "fit", *words]))
 
 
 def predict(arguments: list[str]) -> None:

@@ -1,9 +1,10 @@
-"""`run`, `reproduce`, `report` and `ui`. They take Hydra's overrides, written key=value."""
+"""`run`, `reproduce`, `report`, `ui`, `export` and `import`, which take Hydra's overrides."""
 
 import argparse
 import textwrap
 from collections.abc import Callable
 from importlib import resources
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pu_bench.components import options
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 GROUPS = ("dataset", "noise", "method", "model", "prior", "experiment")
 NARROWING = (
     "Overrides narrow the grid, as in dataset=heart seed=0,1. pu-bench run --help lists the keys."
+)
+SELECTING = (
+    "Overrides select runs, as in experiment=paper or method=ramp,nnpu seed=0. "
+    "output_dir=... or tracking.uri=... says which store."
 )
 RUN_HELP = """\
 examples:
@@ -82,19 +87,43 @@ def ui(arguments: list[str]) -> None:
     parser.add_argument("--port", type=int, help="default: 5000, or any free port if it is taken")
     parsed = parser.parse_intermixed_args(arguments)
 
-    from pu_bench.api import commands
+    from pu_bench.api import views
 
-    commands.ui(_request(parsed), parsed.port)
+    views.ui(_request(parsed), parsed.port)
 
 
-def _parser(command: Callable[[list[str]], None], epilog: str) -> argparse.ArgumentParser:
+def export(arguments: list[str]) -> None:
+    """write runs to one file, for a colleague or a reviewer"""
+    parsed = _parser(export, SELECTING, file="the file to write").parse_intermixed_args(arguments)
+
+    from pu_bench.api import sharing
+
+    sharing.export_runs(parsed.file, _request(parsed))
+
+
+def import_(arguments: list[str]) -> None:
+    """add the runs in such a file to your store"""
+    parsed = _parser(import_, SELECTING, file="one that export wrote").parse_intermixed_args(
+        arguments
+    )
+
+    from pu_bench.api import sharing
+
+    sharing.import_runs(parsed.file, _request(parsed))
+
+
+def _parser(
+    command: Callable[[list[str]], None], epilog: str, file: str | None = None
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        f"pu-bench {command.__name__}",
+        f"pu-bench {command.__name__.rstrip('_')}",
         description=command.__doc__,
         epilog=epilog if "\n" in epilog else textwrap.fill(epilog, 78),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
+    if file:
+        add("file", type=Path, help=file)
     add("overrides", nargs="*", metavar="key=value")
     add(
         "-cd",

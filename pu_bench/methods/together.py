@@ -3,8 +3,10 @@
 Networks train as a *stack*: side by side in one pass of the trainer (see `training/trainer.py`).
 """
 
+import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -17,7 +19,9 @@ from pu_bench.checks import is_built_in
 from pu_bench.errors import FitWarning
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.neural import NeuralClassifier
-from pu_bench.training.trainer import Job, train, train_one
+from pu_bench.training.trainer import Job, Trained, train, train_one
+
+Watcher = Callable[[NeuralClassifier, NeuralClassifier], None]
 
 
 def stacks(estimator: Any) -> bool:
@@ -30,15 +34,18 @@ def stacks(estimator: Any) -> bool:
     )
 
 
-def fit_all(X: Matrix, tasks: Sequence[tuple[Any, np.ndarray]]) -> list[Exception | None]:
+def fit_all(
+    X: Matrix, tasks: Sequence[tuple[Any, np.ndarray]], watcher: Watcher | None = None
+) -> list[Exception | None]:
     """Fit each (estimator, labels) on X, stacking the networks. Returns each one's error, if any.
 
-    X and the labels are left as they were, whatever an estimator does to its input.
+    X and the labels are left as they were, whatever an estimator does to its input. After each epoch
+    of a network, `watcher` gets the estimator, and a copy that is fitted up to that epoch.
     """
     stackable = [stacks(estimator) for estimator, _ in tasks]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FitWarning)  # the runner reports these by run
-        together = iter(_fit_together(X, list(compress(tasks, stackable))))
+        together = iter(_fit_together(X, list(compress(tasks, stackable)), watcher))
         return [
             next(together) if stacked else _fit_alone(X, *task)
             for task, stacked in zip(tasks, stackable, strict=True)
@@ -54,13 +61,13 @@ def _fit_alone(X: Matrix, estimator: Any, labels: np.ndarray) -> Exception | Non
 
 
 def _fit_together(
-    X: Matrix, tasks: Sequence[tuple[NeuralClassifier, np.ndarray]]
+    X: Matrix, tasks: Sequence[tuple[NeuralClassifier, np.ndarray]], watcher: Watcher | None
 ) -> list[Exception | None]:
     errors: list[Exception | None] = [None] * len(tasks)
     jobs = {}
     for index, (estimator, labels) in enumerate(tasks):
         try:
-            if job := _plan_or_fit(X, estimator, labels.copy()):
+            if job := _plan_or_fit(X, estimator, labels.copy(), watcher):
                 jobs[index] = job
         except Exception as error:
             errors[index] = error
@@ -75,20 +82,34 @@ def _fit_together(
     return errors
 
 
-def _plan_or_fit(X: Matrix, estimator: NeuralClassifier, labels: np.ndarray) -> Job | None:
+def _plan_or_fit(
+    X: Matrix, estimator: NeuralClassifier, labels: np.ndarray, watcher: Watcher | None
+) -> Job | None:
     """Its job for the stack, or None if it changed its rows, and so was trained on them alone."""
     if is_built_in(estimator) and (
         isinstance(estimator.model, str) or is_built_in(estimator.model)
     ):
-        return estimator.plan(X, labels)
+        return _watched(estimator.plan(X, labels), estimator, watcher)
     own = X.astype(np.float32)  # a copy
-    job = estimator.plan(own, labels)
+    job = _watched(estimator.plan(own, labels), estimator, watcher)
     own = _as_float32(own)
     differs = own != _as_float32(X)
     if not (differs.nnz if sparse.issparse(differs) else differs.any()):
         return job
     estimator.finish(train_one(own, job))
     return None
+
+
+def _watched(job: Job, estimator: NeuralClassifier, watcher: Watcher | None) -> Job:
+    if watcher is None:
+        return job
+
+    def show(so_far: Trained) -> None:
+        snapshot = copy.deepcopy(estimator)  # so that what it is asked cannot affect the training
+        snapshot.finish(so_far)
+        watcher(estimator, snapshot)
+
+    return replace(job, watcher=show)
 
 
 def _as_float32(X: Matrix) -> Matrix:

@@ -1,5 +1,6 @@
 """VPU (Chen et al. 2020), which needs no prior."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,8 @@ from pu_bench.data.marks import population
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.training.losses import logistic
-from pu_bench.training.objectives import Batch, Objective
+from pu_bench.training.objectives import Batch, Objective, Team
+from pu_bench.training.trainer import Trained
 
 
 def variational_loss(batch: Batch) -> Tensor:
@@ -37,6 +39,9 @@ class Variational(Objective):
         target = share + (1 - share) * batch.scores.detach().sigmoid().roll(1, -1)
         gap = target.clamp(min=1e-12).log() + logistic(mixed)
         return risk + self.mixup * batch.mean(gap**2, "labelled"), risk
+
+    def end_epoch(self, team: Team, scores: Callable[[], Tensor], progress: float) -> None:
+        team.data["highest_score"] = scores().amax(-1)
 
 
 @with_parameters
@@ -76,9 +81,9 @@ class VPU(NeuralClassifier):
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         return Variational(self.mixup), {"labelled": s, "population": population(s, self.scenario)}
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
-        super()._fit(X, s, seed)
-        self.highest_ = max(float(expit(super()._scores(X).max())), 1e-12)
+    def finish(self, trained: Trained) -> None:
+        super().finish(trained)
+        self.highest_ = max(float(expit(trained.numbers["highest_score"])), 1e-12)
 
     def _scores(self, X: Matrix) -> Scores:
         return super()._scores(X) - logit(self.highest_ / 2)

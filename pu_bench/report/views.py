@@ -17,7 +17,7 @@ class View:
     key: str  # a later view with this key replaces it
     title: str
     groups: dict[str, str]  # the name of each run's group, by `run_id`
-    metrics: Sequence[str] = USUAL_METRICS  # test metrics, by their short names
+    metrics: Sequence[str] = USUAL_METRICS  # by MLflow's names, or a test metric's short one
     against_noise: bool = False  # opens on a line for each group, and not on the table
 
 

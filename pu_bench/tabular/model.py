@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import zipfile
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -10,9 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import skops.io
 
-from pu_bench.components import locate
 from pu_bench.correction.calibration import Calibration
 from pu_bench.data.tables.columns import typed
 from pu_bench.data.tables.encoding import Encoder
@@ -20,23 +17,10 @@ from pu_bench.data.tables.frames import RawTable, listed
 from pu_bench.data.tables.options import ReadOptions
 from pu_bench.errors import InputError
 from pu_bench.scoring import ranking_scores
+from pu_bench.tabular import skops_files
 
 FORMAT = 1
 MANIFEST, CONTENT = "model.json", "model.skops"
-# Saved files name classes by module, so one that moves needs its old name kept.
-OUR_MODULES = (
-    "pu_bench.correction.",
-    "pu_bench.data.tables.",
-    "pu_bench.methods.",
-    "pu_bench.priors.noise.",
-    "pu_bench.tabular.",
-    "pu_bench.training.",
-)
-OTHER_TYPES = {
-    "numpy.dtype",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.tree._tree.Tree",
-}
 
 
 @dataclass(frozen=True)
@@ -75,8 +59,8 @@ class Model:
     def save(self, folder: Path) -> None:
         """Write the two files, unless `load_model` would refuse them."""
         try:
-            content = skops.io.dumps(self, compression=zipfile.ZIP_DEFLATED)
-            _trusted_types(content)
+            content = skops_files.dumps(self)
+            skops_files.loads(content)
         except Exception as error:  # skops passes on whatever a user's object raises
             raise InputError(
                 f"cannot save {self.method}: {error}. A saved model runs no code of its own, so "
@@ -107,25 +91,10 @@ def load_model(folder: Path) -> Model:
             )
         if manifest["sha256"] != hashlib.sha256(content).hexdigest():
             raise InputError(f"{CONTENT} is damaged")
-        model = skops.io.loads(content, trusted=_trusted_types(content))
+        model = skops_files.loads(content)
         if not isinstance(model, Model):
             raise InputError("it is not one of pu-bench's")
     except Exception as error:
         reason = error if isinstance(error, InputError) else f"it is damaged ({error!r})"
         raise InputError(f"cannot load the model in {folder}: {reason}") from error
     return model
-
-
-def _trusted_types(content: bytes) -> list[str]:
-    """The types in a skops file beyond those that skops trusts itself. Each must be known to us."""
-    types: list[str] = skops.io.get_untrusted_types(data=content)
-    if foreign := [name for name in types if not _is_trusted(name)]:
-        raise InputError(f"it holds {listed(foreign)}, which no model of ours does")
-    return types
-
-
-def _is_trusted(name: str) -> bool:
-    if not name.startswith(OUR_MODULES):
-        return name in OTHER_TYPES
-    found = locate(name)  # under an old name too, but never another library's class or a function
-    return isinstance(found, type) and f"{found.__module__}.".startswith(OUR_MODULES)

@@ -12,7 +12,7 @@ A small network leaves the processor idle, so many are trained at once. The word
 import copy
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -67,6 +67,8 @@ class Job:
     recipe: Recipe
     objective: Objective
     data: dict[str, np.ndarray | float]  # what the objective needs to know of this run
+    # Is shown the result so far after each epoch. It is the runner's, and no objective can reach it.
+    watcher: "Callable[[Trained], None] | None" = None
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _first_twins(jobs: Sequence[Job]) -> list[int]:
         tuple((name, np.asarray(values, np.float32).tobytes()) for name, values in job.data.items())
         for job in jobs
     )
-    keys = zip(recipes, objectives, data, strict=True)
+    keys = zip(recipes, objectives, data, (job.watcher for job in jobs), strict=True)
     return [firsts.setdefault(key, index) for index, key in enumerate(keys)]
 
 
@@ -182,6 +184,11 @@ def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained | E
             for objective, team in teams:
                 every_row = partial(features.apply, team.scores)
                 objective.end_epoch(team, every_row, (epoch + 1) / recipe.epochs)
+            for run, job in enumerate(jobs):
+                if job.watcher:
+                    so_far = _result(weights, run, history[run, : epoch + 1], gain, teams)
+                    if isinstance(so_far, Trained):
+                        job.watcher(so_far)
             if stopping:
                 held_out = [o.held_out_risk(team, features.apply(team.scores)) for o, team in teams]
                 if stopping.update(weights, torch.cat(held_out)):
@@ -189,14 +196,8 @@ def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained | E
 
     kept = stopping.weights if stopping else weights
     epochs = stopping.epochs.int().tolist() if stopping else [recipe.epochs] * len(jobs)
-    numbers = [
-        {name: values[run] for name, values in team.data.items() if values.ndim == 1}
-        for (_, team), size in zip(teams, sizes, strict=True)
-        for run in range(size)
-    ]
     return [
-        _result(kept, run, history[run, : epochs[run]], gain, numbers[run])
-        for run in range(len(jobs))
+        _result(kept, run, history[run, : epochs[run]], gain, teams) for run in range(len(jobs))
     ]
 
 
@@ -253,7 +254,11 @@ def _equal(one: object, other: object) -> bool:
 
 
 def _result(
-    stacked: StackedWeights, run: int, history: Tensor, gain: float, numbers: dict[str, Tensor]
+    stacked: StackedWeights,
+    run: int,
+    history: Tensor,
+    gain: float,
+    teams: list[tuple[Objective, Team]],
 ) -> Trained | Exception:
     weights = {name: w[run].detach().cpu().numpy().copy() for name, w in stacked.items()}
     risks = history.cpu().numpy().astype(float)
@@ -261,7 +266,10 @@ def _result(
         np.abs(risks).max() < MOST_RISK and all(np.isfinite(w).all() for w in weights.values())
     ):
         return DivergedError("training diverged: scale the features or lower the learning rate")
-    return Trained(weights, risks, gain, {name: float(value) for name, value in numbers.items()})
+    team = next(team for _, team in teams if run < team.runs.stop)
+    place = run - team.runs.start
+    numbers = {name: float(values[place]) for name, values in team.data.items() if values.ndim == 1}
+    return Trained(weights, risks, gain, numbers)
 
 
 @torch.no_grad()

@@ -7,7 +7,8 @@ import numpy as np
 
 from pu_bench import Dataset, make_estimator
 from pu_bench.data.datasets import mnist, synthetic
-from pu_bench.data.splitting import Preprocess, preprocess, split_rows
+from pu_bench.data.preprocessing import Preprocess
+from pu_bench.data.splitting import preprocess, split_rows
 from pu_bench.methods.together import fit_all
 from pu_bench.metrics import classification_metrics, ranking_metrics
 from pu_bench.seeds import stream

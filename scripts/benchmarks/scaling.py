@@ -34,10 +34,7 @@ def large_report(folder: Path, overrides: str = "seed=range(0,27)") -> None:
     grid["tracking.uri"] = str(folder / "large" / "mlflow.db")
     pu_bench.sweep(grid, folder / "large", progress=False)
     store = Store(None, folder / "large")
-    like = {
-        r.params["method"]: replace(r, risk_by_epoch=store.risk_by_epoch(r.run_id))
-        for r in store.runs()
-    }
+    like = {run.params["method"]: store.whole(run, ()) for run in store.runs()}
     cells = Grid(Request(("experiment=paper", *overrides.split()), multirun=True)).cells
     copies = {}
     for key, cell in {cell.key: cell for cell in cells}.items():

@@ -11,7 +11,8 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from pu_bench.data import datasets
 from pu_bench.data.labeling import Noise, draw_sample
-from pu_bench.data.splitting import Preprocess, preprocess, split_rows
+from pu_bench.data.preprocessing import Preprocess
+from pu_bench.data.splitting import preprocess, split_rows
 from pu_bench.seeds import stream
 from pu_bench.training.losses import find_loss
 from pu_bench.training.risks import RiskName

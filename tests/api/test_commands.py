@@ -23,7 +23,7 @@ def test_a_run_is_logged_whole(cli, store):
     assert (run.metrics["data/labelled"], run.metrics["noise/rate"]) == (100, 0.2)
     assert run.metrics["prior/used"] == 0.5
     assert run.metrics["test/accuracy"] > 0.8
-    assert len(store.risk_by_epoch(run.run_id)) == 10
+    assert len(store.curve(run.run_id)) == 10
     assert yaml.safe_load(run.tags["config"])["method"]["batch_size"] == 64
     assert "torch " in run.tags["versions"]
     assert run.tags["device"] in ("cpu", "cuda")

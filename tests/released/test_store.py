@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import pu_bench
+from pu_bench.experiments.store.tracking import Store
 
 NARROW = "dataset=heart seed=0,1 noise.rate=0,0.2"
 
@@ -61,3 +62,14 @@ def test_todays_cells_find_their_runs(cli, settings):
     )
     assert "new" not in plan
     assert "data changed" not in plan
+
+
+def test_the_ui_gives_old_runs_their_views(cli, monkeypatch):
+    monkeypatch.setattr("os.execve", lambda *_: None)
+    before = records()
+    assert "Table 3: Heart: http" in cli("ui").out
+    assert before < records()
+    store = Store(None, Path("outputs").absolute())
+    shown = store.backend.search("tags.`view.table3` LIKE '%'")
+    assert len(shown) == pd.read_csv("expected/table3.csv")["n"].sum()
+    assert {next(iter(run.data.metrics)) for run in shown} == {"accuracy"}

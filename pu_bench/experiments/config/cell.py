@@ -3,7 +3,7 @@
 A *condition* is all of that but the seed. Tables average a condition's cells.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from pu_bench.components import Given, is_component, leaves, locate, parameters
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.method import Method
+from pu_bench.experiments.config.paths import without_folders
 from pu_bench.experiments.config.schema import Config
 from pu_bench.training.devices import resolve_device
 
@@ -46,6 +47,10 @@ class Condition:
     @cached_property
     def identity(self) -> dict[str, Any]:
         return dict(_without_defaults(self.settings))
+
+    @cached_property
+    def portable_identity(self) -> dict[str, Any]:
+        return dict(_without_defaults(without_folders(self.settings)))
 
     @cached_property
     def has_objects(self) -> bool:
@@ -111,9 +116,17 @@ class Cell:
     @cached_property
     def key(self) -> str:
         """The hash of the settings, by which the cell's runs are found in the store."""
+        return self._key_of(self.condition.identity)
+
+    @property
+    def portable_key(self) -> str:
+        """The key that it would have if its files lay in the working folder. Exports use it."""
+        return self._key_of(self.condition.portable_identity)
+
+    def _key_of(self, identity: dict[str, Any]) -> str:
         condition = self.condition
         names = {group: n for group, n in condition.names.items() if group in condition.settings}
-        return digest([names, condition.identity | {"seed": self.seed}])
+        return digest([names, identity | {"seed": self.seed}])
 
     @property
     def place(self) -> str:
@@ -126,12 +139,21 @@ class Cell:
 
     @property
     def name(self) -> str:
+        return self.named_by(())
+
+    def named_by(self, swept: Collection[str]) -> str:
+        """Its name, with the seed and the `swept` keys first, since a list of runs cuts names short."""
         params = self.params
-        words = "{method} {dataset} {noise}={rate} prior={prior} seed={seed}"
-        name = words.format(rate=params["noise.rate"], **params)
-        shown = {"method", "dataset", "noise", "noise.rate", "prior"}
-        others = [key for key in self.condition.overrides if key in params and key not in shown]
-        return " ".join([name, *(f"{key}={params[key]}" for key in others)])[:200]
+        words = {"method": params["method"], "dataset": params["dataset"]}
+        words["noise.rate"] = f"{params['noise']}={params['noise.rate']}"
+        others = [key for key in self.condition.overrides if key in params and key != "noise"]
+        words |= {
+            key: f"{key}={without_folders(params[key])}"
+            for key in ["prior", "seed", *others]
+            if key not in words
+        }
+        first = {*swept, "seed", "noise.rate" if "noise" in swept else ""} if swept else {*words}
+        return " ".join(words[key] for key in sorted(words, key=lambda key: key not in first))[:200]
 
     def value(self, key: str) -> Any:
         return self.seed if key == "seed" else self.condition.value(key)

@@ -17,7 +17,16 @@ GROUPS = ("dataset", "noise", "method", "model", "prior")
 MOST_CELLS = 100_000
 # These say where and how a sweep runs. They affect no result, and a URI may hold a password, so
 # they are not logged.
-RUN_CONTROLS = ("output_dir", "tracking", "force", "baseline", "experiment", "workers", "dry_run")
+RUN_CONTROLS = (
+    "output_dir",
+    "tracking",
+    "force",
+    "baseline",
+    "experiment",
+    "workers",
+    "dry_run",
+    "save",
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,10 @@ def request_from_grid(grid: Mapping[str, Any]) -> Request:
         key, words = typed_key.lstrip("+"), []
         if key in (*GROUPS, "experiment") and isinstance(values, str):
             words.append(values)  # left as it is, so that glob(*) works
+        elif key == "save" and all(isinstance(value, str) for value in values):
+            words.append(
+                literal([values] if isinstance(values, str) else list(values))
+            )  # one value
         else:
             for name, value in _named(key, values):
                 if not _is_plain(value):

@@ -17,7 +17,7 @@ from pu_bench.checks import (
     check_arguments,
 )
 from pu_bench.components import Given, is_component, locate, parameters
-from pu_bench.data.splitting import Preprocess
+from pu_bench.data.preprocessing import Preprocess
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.request import GROUPS, name_of
 from pu_bench.training.schedules import Schedule
@@ -96,6 +96,7 @@ class Config(Section):
     baseline: str | int | float | None
     force: bool
     dry_run: bool = False
+    save: list[Literal["scores", "model", "curves"]] = Field(default_factory=list)
     workers: Annotated[int, Field(ge=0)] | None = None
     output_dir: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True, strict=False)]
     tracking: Tracking

@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix, Rows, Scores
+from pu_bench.arrays import Mask, Matrix, RawFeatures, Rows, Scores
 from pu_bench.components import build
 from pu_bench.data.datasets import Dataset
 from pu_bench.data.labeling import Sample, draw_sample, reads_features
-from pu_bench.data.splitting import check_preprocess, preprocess, split_rows
+from pu_bench.data.preprocessing import Preprocessor, check_preprocess
+from pu_bench.data.splitting import split_rows
 from pu_bench.diagnostics import diagnose, probe_rows
 from pu_bench.errors import DivergedError
 from pu_bench.experiments.config.cell import Cell
@@ -36,6 +37,10 @@ class Outcome:
     faults: dict[str, str] = field(default_factory=dict)  # as `diagnose` words them, by kind
     seconds: float = 0.0  # of fitting; runs that train as a stack share its time equally
     error: Exception | None = None
+    # What `save=[...]` may keep.
+    test_rows: dict[str, np.ndarray] = field(default_factory=dict)
+    test_by_epoch: dict[int, dict[str, float]] = field(default_factory=dict)
+    model: tuple[Preprocessor, Any] | None = None
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -68,9 +73,10 @@ def group_by_split(cells: Sequence[Cell]) -> list[list[Cell]]:
 class Split:
     """One data set, split by one seed, and what its cells can share."""
 
-    def __init__(self, cell: Cell, dataset: Dataset) -> None:
+    def __init__(self, cell: Cell, dataset: Dataset, curves: bool = False) -> None:
         self.config = config = cell.config
         self.seed, self.dataset = cell.seed, dataset
+        self.curves = curves  # whether to test each network after each epoch
         check_preprocess(self.dataset.X, config.dataset.preprocess)
         self.train, self.test = split_rows(
             self.dataset.y, config.split.test_size, stream(self.seed, "split")
@@ -82,8 +88,15 @@ class Split:
     @cached_property
     def features(self) -> tuple[Matrix, Matrix]:
         """The training and the test rows, preprocessed."""
-        X = getattr(self.dataset.X, "iloc", self.dataset.X)
-        return preprocess(X[self.train], X[self.test], self.config.dataset.preprocess)
+        train, test = (self.preprocessor.transform(self._raw(r)) for r in (self.train, self.test))
+        return train, test
+
+    @cached_property
+    def preprocessor(self) -> Preprocessor:
+        return Preprocessor.of(self._raw(self.train), self.config.dataset.preprocess)
+
+    def _raw(self, rows: Rows) -> RawFeatures:
+        return getattr(self.dataset.X, "iloc", self.dataset.X)[rows]
 
     def sample(self, cell: Cell) -> Sample:
         labeling, noise = cell.config.labeling, cell.config.node("noise")
@@ -141,8 +154,12 @@ class Split:
                     outcome.metrics["prior/used"] = supplied["prior"]
                 tasks.append((cell.estimator(**supplied), self._labels(cell)[1].astype(int)))
                 ready.append((cell, outcome))
+        by_estimator = {
+            id(task[0]): outcome for task, (_, outcome) in zip(tasks, ready, strict=True)
+        }
+        watcher = partial(self._test_epoch, by_estimator) if self.curves else None
         start = time.perf_counter()
-        failures = fit_all(X, tasks)
+        failures = fit_all(X, tasks, watcher)
         seconds = (time.perf_counter() - start) / max(len(tasks), 1)
         for (cell, outcome), (estimator, _), failure in zip(ready, tasks, failures, strict=True):
             outcome.error, outcome.seconds = failure, seconds
@@ -151,12 +168,20 @@ class Split:
                     self._assess(cell, estimator, outcome)
         return outcomes
 
+    def _test_epoch(self, outcomes: dict[int, Outcome], estimator: Any, so_far: Any) -> None:
+        scores, predicted = _predictions(so_far, self.features[1])
+        found = classification_metrics(self.y_test, predicted, scores)
+        outcomes[id(estimator)].test_by_epoch[len(so_far.risk_by_epoch_)] = found
+
     def _assess(self, cell: Cell, estimator: Any, outcome: Outcome) -> None:
         """Indexing copies rows, so a method that writes to its input spoils no other's."""
         train, test = self.features
         scores, predicted = _predictions(estimator, test)
         found = classification_metrics(self.y_test, predicted, scores)
         outcome.metrics |= {f"test/{name}": value for name, value in found.items()}
+        outcome.test_rows = {"row": self.test, "true_class": self.y_test.astype(int)}
+        outcome.test_rows |= {"score": scores, "prediction": predicted.astype(int)}
+        outcome.model = self.preprocessor, estimator
         sample = self.sample(cell)
         if len(sample.held_out_rows):
             held_out = ranking_scores(estimator, train[sample.held_out_rows])

@@ -26,6 +26,7 @@ class Step:
     source: Source
     hashes: dict[str, str]  # the tags `data`, `source`, `code` and `modules`
     reason: str | None  # why the cell is to be trained; None if its run is reused
+    save: list[str]  # what was asked for, and what the run that it replaces had
 
 
 def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
@@ -46,12 +47,14 @@ def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
             for cell in group:
                 split.sample(cell)  # labels that cannot be drawn are refused before any training
                 hashes = {"data": content, "source": source.hash} | code_tags(cell.condition)
-                reason = _why_train(stored.get(cell.key), hashes, force)
-                steps.append((dataset.X.size, Step(cell, source, hashes, reason)))
+                run, save = stored.get(cell.key), list[str](cell.config.save)
+                reason = _why_train(run, hashes, save, force)
+                step = Step(cell, source, hashes, reason, [*save, *(run.saved if run else ())])
+                steps.append((dataset.X.size, step))
     return [step for _, step in sorted(steps, key=lambda sized: -sized[0])]
 
 
-def _why_train(run: Run | None, hashes: dict[str, str], force: bool) -> str | None:
+def _why_train(run: Run | None, hashes: dict[str, str], save: list[str], force: bool) -> str | None:
     if run is None:
         return "new"
     if force:
@@ -61,7 +64,10 @@ def _why_train(run: Run | None, hashes: dict[str, str], force: bool) -> str | No
     if run.tags["code"] != hashes["code"]:
         edited = mixed_modules([run.tags["modules"], hashes["modules"]])
         return "whose code changed" + (f" in {' and '.join(edited[:3])}" if edited else "")
-    return "that failed before" if run.status == "FAILED" else None
+    if run.status == "FAILED":
+        return "that failed before"
+    lacking = [kind for kind in save if kind not in run.saved]
+    return f"with no saved {' or '.join(lacking)}" if lacking else None
 
 
 def describe(steps: Sequence[Step]) -> str:

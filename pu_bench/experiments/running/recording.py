@@ -9,9 +9,11 @@ from pu_bench.components import Given, leaves
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import RUN_CONTROLS, Request
+from pu_bench.experiments.running.evidence import evidence
 from pu_bench.experiments.running.execution import Outcome
 from pu_bench.experiments.running.plan import Step
-from pu_bench.experiments.store.runs import Run, environment, now
+from pu_bench.experiments.store.records import swept_keys
+from pu_bench.experiments.store.runs import CONFIG, RISK, TEST_BY_EPOCH, Run, environment, now
 from pu_bench.training.devices import resolve_device
 
 
@@ -19,23 +21,27 @@ from pu_bench.training.devices import resolve_device
 class Recorder:
     request: Request
     tags: dict[str, str]  # those that the sweep's runs share
+    swept: list[str]
 
     @classmethod
     def of(cls, grid: Grid, sweep: str) -> "Recorder":
         tags = environment() | {"sweep": sweep, "experiment": grid.experiment or "none"}
-        return cls(replace(grid.request, objects={}), tags)
+        return cls(replace(grid.request, objects={}), tags, swept_keys(grid.cells))
 
     def run(self, step: Step, outcome: Outcome, started: int) -> Run:
         cell, condition = step.cell, step.cell.condition
         on_device = condition.method.takes("device")
+        config = _config_as_yaml(cell)
         tags = outcome.tags | self.tags | step.hashes
         tags |= {
             "cell": cell.key,
             "command": self._command(cell),
-            "config": _config_as_yaml(cell),
+            "config": config,
             "device": resolve_device(cell.config.device) if on_device else "cpu",
             "sees_true_labels": str(condition.sees_true_labels).lower(),
         }
+        if cell.portable_key != cell.key:
+            tags["portable_cell"] = cell.portable_key
         if outcome.error:
             reason = " ".join(str(outcome.error).split())
             tags["error"] = f"{type(outcome.error).__name__}: {reason}"
@@ -46,12 +52,12 @@ class Recorder:
                 {"diagnosis": "; and it ".join(outcome.faults.values())} if outcome.faults else {}
             )
         metrics = outcome.metrics | {"train/seconds": outcome.seconds}
-        ended = now()
+        name, files = cell.named_by(self.swept), {CONFIG: config.encode(errors="replace")}
         if outcome.error:
-            return Run(cell.name, "FAILED", started, ended, cell.params, metrics, tags)
-        return Run(
-            cell.name, "FINISHED", started, ended, cell.params, metrics, tags, outcome.risk_by_epoch
-        )
+            return Run(name, "FAILED", started, now(), cell.params, metrics, tags, {}, files)
+        saved, saved_tags = evidence(outcome, step.save)
+        curves, files, tags = _curves(outcome, step.save), files | saved, tags | saved_tags
+        return Run(name, "FINISHED", started, now(), cell.params, metrics, tags, curves, files)
 
     def _command(self, cell: Cell) -> str:
         condition = cell.condition
@@ -65,6 +71,15 @@ class Recorder:
         if self.tags["experiment"] != "none":  # for its settings, and not for its grid
             lines += [f"experiment={self.tags['experiment']}", "hydra.mode=RUN"]
         return self.request.command("run", [*lines, f"seed={cell.seed}"])
+
+
+def _curves(outcome: Outcome, save: list[str]) -> dict[str, list[float]]:
+    curves = {RISK: outcome.risk_by_epoch}
+    # A run that stopped early goes on being tested while others in its stack train.
+    for epoch in range(1, len(outcome.risk_by_epoch) + 1) if "curves" in save else ():
+        for name, value in outcome.test_by_epoch.get(epoch, {}).items():
+            curves.setdefault(TEST_BY_EPOCH + name, []).append(value)
+    return curves
 
 
 def _config_as_yaml(cell: Cell) -> str:

@@ -24,7 +24,8 @@ class Task:
         dataset, _ = first.source.load(first.cell.seed, expected=first.hashes["data"])
         steps = {step.cell.key: step for step in self.steps}
         cells = [step.cell for step in self.steps]
-        for cell, outcome in Split(first.cell, dataset).outcomes(cells):
+        curves = any("curves" in step.save for step in self.steps)
+        for cell, outcome in Split(first.cell, dataset, curves).outcomes(cells):
             self.save(steps[cell.key], outcome, started)
 
     def save(self, step: Step, outcome: Outcome, started: int) -> None:

@@ -2,10 +2,14 @@
 
 import logging
 import os
+import tempfile
 from collections.abc import Collection, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pu_bench.errors import StoreError
+from pu_bench.experiments.console import warn
 from pu_bench.experiments.store.runs import Run
 
 # MLflow takes two seconds to import, so that waits until it is needed, with training under way.
@@ -14,6 +18,7 @@ if TYPE_CHECKING:
     from mlflow.entities import Run as MlflowRun
 
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")  # two lines a run
 # By default it retries a lost server for minutes. Results wait on disk, so there is no need.
 os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
@@ -22,11 +27,17 @@ os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "60")
 EXPERIMENT = "pu-bench"
 
 
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+
+
 class ByClient:
     batch_size = 1  # of the runs to write at a time
 
     def __init__(self, uri: str, artifacts: str | None = None) -> None:
-        self.uri, self.artifacts = uri, artifacts
+        self.uri, self.artifacts, self._takes_files = uri, artifacts, True
 
     @cached_property
     def client(self) -> "MlflowClient":
@@ -58,7 +69,7 @@ class ByClient:
         return {experiment.name: experiment.experiment_id for experiment in found}
 
     def write(self, runs: Mapping[str, Run], resume: bool) -> None:
-        from mlflow.entities import Metric, Param
+        from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
         client = self.client
         for receipt, run in runs.items():
@@ -67,8 +78,65 @@ class ByClient:
                 begun = [client.create_run(self.experiment_id, run.started, run.tags, run.name)]
             metrics = [Metric(key, value, run.ended, step) for key, value, step in run.points()]
             params = [Param(key, value) for key, value in run.params.items()]
-            client.log_batch(begun[0].info.run_id, metrics, params, synchronous=True)
-            client.set_terminated(begun[0].info.run_id, run.status, run.ended)
+            run_id = begun[0].info.run_id
+            client.log_batch(run_id, metrics, params, synchronous=True)
+            if dataset := run.dataset():
+                client.log_inputs(run_id, [DatasetInput(Dataset(*dataset[:4], None, dataset[4]))])
+            self._upload(run_id, run)
+            client.set_terminated(run_id, run.status, run.ended)
+
+    def _upload(self, run_id: str, run: Run) -> None:
+        if not (run.saved or (run.files and self._takes_files)):
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            write_files(run.files, Path(folder))
+            try:
+                self.client.log_artifacts(run_id, folder)
+            except Exception as error:  # each kind of artifact store raises errors of its own
+                reason = f"the MLflow store takes no artifacts: {error}"
+                if run.saved:
+                    raise StoreError(reason) from error
+                self._takes_files = False
+                warn(f"{reason}. Each run's config is also its tag `config`")
+
+    def artifact(self, run_id: str, path: str) -> bytes | None:
+        """One of a run's artifacts, if it has it."""
+        parent = path.rpartition("/")[0] or None
+        if path not in [found.path for found in self.client.list_artifacts(run_id, parent)]:
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            return Path(self.client.download_artifacts(run_id, path, folder)).read_bytes()
+
+    def receipts(self) -> set[str]:
+        """Those of the runs that were logged to their end."""
+        ended = [run for run in self.search("") if run.info.status != "RUNNING"]
+        return {run.data.tags.get("receipt", run.info.run_id) for run in ended}
+
+    def set_group_tags(self, tag: str, values: Mapping[str, str]) -> None:
+        """Give the tag to these runs, by `run_id`, and to no others."""
+        held = {
+            run.info.run_id: run.data.tags[tag] for run in self.search(f"tags.`{tag}` LIKE '%'")
+        }
+        for run_id in held.keys() - values.keys():
+            self.client.delete_tag(run_id, tag)
+        for run_id, value in values.items():
+            if held.get(run_id) != value:
+                self.client.set_tag(run_id, tag, value, synchronous=True)
+
+    def add_against_noise(self) -> None:
+        """Give this metric to the runs of the first release, which lack it."""
+        for run in self.read(None):
+            for key, value, step in run.against_noise():
+                self.client.log_metric(run.run_id, key, value, run.ended, step, synchronous=True)
+
+    def experiment_tags(self) -> dict[str, str]:
+        return dict(self.client.get_experiment(self.experiment_id).tags)
+
+    def set_experiment_tag(self, key: str, value: str | None) -> None:
+        if value is not None:
+            self.client.set_experiment_tag(self.experiment_id, key, value)
+        elif key in self.experiment_tags():
+            self.client.delete_experiment_tag(self.experiment_id, key)
 
     def read(self, cells: Collection[str] | None) -> list[Run]:
         if cells is not None and len(cells) <= 10:  # cheaper than reading a large store

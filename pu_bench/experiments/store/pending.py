@@ -1,13 +1,11 @@
 """Results wait on disk until MLflow has them, so a kill or a lost server costs no training."""
 
-import json
 import uuid
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
-from pydantic import TypeAdapter
 
 from pu_bench.experiments.console import warn
 from pu_bench.experiments.store.interrupts import uninterrupted
@@ -17,7 +15,7 @@ from pu_bench.experiments.store.tracking import RefusedError, Store
 SET_ASIDE = "set-aside"
 # What ties a run to its cell. Every run that a sweep saves has these.
 CELL_TAGS = ("cell", "code", "data", "modules")
-_RUN = TypeAdapter(Run)
+MOST_BYTES_A_BATCH = 2**28
 
 
 def prepare(folder: Path) -> None:
@@ -27,7 +25,7 @@ def prepare(folder: Path) -> None:
 
 
 def save(run: Run, folder: Path) -> None:
-    draft = _write(folder, json.dumps(asdict(run)))
+    draft = _write(folder, run.to_json())
     draft.rename(draft.with_suffix(".json"))
 
 
@@ -49,7 +47,7 @@ def waiting(folder: Path) -> list[Path]:
 def read(path: Path) -> Run | None:
     """None for a file that holds no result, or that another sweep has just delivered."""
     try:
-        run = _RUN.validate_python(json.loads(path.read_bytes()))
+        run = Run.from_json(path.read_bytes())
     except (ValueError, FileNotFoundError, IsADirectoryError):
         return None
     return run if all(tag in run.tags for tag in CELL_TAGS) else None
@@ -61,7 +59,9 @@ def deliver(store: Store) -> set[str]:
         return set()
     store.experiment_id  # noqa: B018 (connecting is slow, so Ctrl-C must be able to stop it)
     with FileLock(store.pending / ".lock"):
-        paths, size = waiting(store.pending), store.backend.batch_size
+        paths = waiting(store.pending)
+        largest = max((path.stat().st_size for path in paths), default=0)  # with a saved model
+        size = max(1, min(store.backend.batch_size, MOST_BYTES_A_BATCH // (largest + 1)))
         for first in range(0, len(paths), size):
             with uninterrupted():
                 _deliver_batch(paths[first : first + size], store)
@@ -92,7 +92,7 @@ def _deliver_batch(paths: list[Path], store: Store) -> None:
 
 def _record_refusal(path: Path, run: Run, error: RefusedError, store: Store) -> None:
     tags = {tag: run.tags[tag] for tag in CELL_TAGS} | {"error": str(error)}
-    failure = replace(run, status="FAILED", metrics={}, risk_by_epoch=[], tags=tags)
+    failure = replace(run, status="FAILED", metrics={}, curves={}, files={}, tags=tags)
     for attempt in (failure, replace(failure, params={})):
         with suppress(RefusedError):
             store.log({uuid.uuid4().hex: attempt}, resume=False)

@@ -1,16 +1,25 @@
 """A run: one result as MLflow holds it."""
 
+import base64
+import json
 import platform
+import re
 import subprocess
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
 
 LIBRARIES = ("pu-bench", "torch", "scikit-learn", "numpy", "hydra-core", "mlflow")
-RISK = "train/risk"
+RISK, TEST_BY_EPOCH = "train/risk", "test_by_epoch/"  # the metrics that have a value an epoch
+CONFIG, SCORES = "config.yaml", "scores.csv"
+# A copy of test/accuracy whose step is the noise rate in percent. MLflow draws lines only against
+# steps, and its comparisons open on the metric that was logged first.
+AGAINST_NOISE = "accuracy"
 
 
 @dataclass(frozen=True)
@@ -22,13 +31,58 @@ class Run:
     params: dict[str, str]
     metrics: dict[str, float]
     tags: dict[str, str]
-    risk_by_epoch: list[float] = field(default_factory=list)  # not filled in when read back
+    # These two are slow to read, so a run from a store has them only after `Store.whole`.
+    curves: dict[str, list[float]] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)  # its artifacts, by path
     run_id: str = ""  # given by MLflow
+
+    @property
+    def saved(self) -> list[str]:
+        """The value of `save` that it was made with."""
+        return self.tags["saved"].split(",") if "saved" in self.tags else []
 
     def points(self) -> list[tuple[str, float, int]]:
         """Each metric's name, value and step."""
-        risks = [(RISK, risk, epoch) for epoch, risk in enumerate(self.risk_by_epoch, 1)]
-        return [(key, value, 0) for key, value in self.metrics.items()] + risks
+        points = [(key, value, 0) for key, value in self.metrics.items()]
+        for key, values in self.curves.items():
+            points += [(key, value, epoch) for epoch, value in enumerate(values, 1)]
+        return self.against_noise() + points
+
+    def against_noise(self) -> list[tuple[str, float, int]]:
+        if AGAINST_NOISE in self.metrics or "test/accuracy" not in self.metrics:
+            return []
+        step = round(100 * float(self.params.get("noise.rate", 0)))
+        return [(AGAINST_NOISE, self.metrics["test/accuracy"], step)]
+
+    def dataset(self) -> tuple[str, str, str, str, str] | None:
+        """As an MLflow input: its name, digest, kind of source, source and profile."""
+        name = self.params.get("dataset") or Path(self.params.get("file", "")).name
+        if not (name and "data" in self.tags):
+            return None
+        keys = [key for key in self.params if key.split(".")[0] in ("dataset", "file", "label")]
+        source = {"tags": {key: self.params[key] for key in keys}}
+        sizes = {"num_rows": "data/rows", "num_features": "data/features"}
+        profile = {key: int(self.metrics[m]) for key, m in sizes.items() if m in self.metrics}
+        return name[:500], self.tags["data"][:36], "code", json.dumps(source), json.dumps(profile)
+
+    def to_json(self) -> str:
+        files = {path: base64.b64encode(content).decode() for path, content in self.files.items()}
+        return json.dumps(vars(self) | {"files": files})
+
+    @classmethod
+    def from_json(cls, text: bytes) -> "Run":
+        """Raises ValueError for anything else."""
+        values = _FIELDS.validate_python(json.loads(text))
+        if "risk_by_epoch" in values:  # as the first release wrote it
+            values["curves"] = {RISK: values.pop("risk_by_epoch")}
+        run = _RUN.validate_python(values)
+        if not all(re.fullmatch(r"(\w+/)?\w+(\.\w+)?", path) for path in run.files):
+            raise ValueError("a file lies outside the run's folder")
+        files = {path: base64.b64decode(text, validate=True) for path, text in run.files.items()}
+        return replace(run, files=files)
+
+
+_FIELDS, _RUN = TypeAdapter(dict[str, Any]), TypeAdapter(Run)
 
 
 def now() -> int:

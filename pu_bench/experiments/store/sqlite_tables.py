@@ -8,13 +8,15 @@ interface, so this serves only the schema revisions on which a test holds it to 
 import math
 import sqlite3
 import sys
+import uuid
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pu_bench.experiments.store.client import EXPERIMENT, ByClient
-from pu_bench.experiments.store.runs import Run
+from pu_bench.experiments.store.client import EXPERIMENT, ByClient, write_files
+from pu_bench.experiments.store.runs import AGAINST_NOISE, Run
 
 TESTED_REVISIONS = {"f4a9b2c7d1e6"}  # MLflow 3.18
 
@@ -29,6 +31,25 @@ NEW_RUN = """
         run_uuid, name, status, start_time, end_time, experiment_id, artifact_uri, lifecycle_stage,
         source_type, source_name, entry_point_name, source_version, user_id
     ) VALUES (?, ?, ?, ?, ?, ?, ?, 'active', 'UNKNOWN', '', '', '', 'unknown')
+"""
+NEW_DATASET = """
+    INSERT OR IGNORE INTO datasets (
+        dataset_uuid, experiment_id, name, digest, dataset_source_type, dataset_source,
+        dataset_profile
+    ) VALUES (?, ?, ?, ?, ?, ?, ?)
+"""
+NEW_INPUT = """
+    INSERT INTO inputs (input_uuid, source_type, source_id, destination_type, destination_id, step)
+    SELECT ?, 'DATASET', dataset_uuid, 'RUN', ?, 0 FROM datasets
+    WHERE experiment_id = ? AND name = ? AND digest = ?
+"""
+ACTIVE_EXPERIMENT = (
+    "SELECT experiment_id FROM experiments WHERE name = ? AND lifecycle_stage = 'active'"
+)
+MOVE_RUN = "UPDATE runs SET artifact_uri = ? WHERE run_uuid = ?"
+MOVE_EXPERIMENT = "UPDATE experiments SET artifact_location = ? WHERE artifact_location = ?"
+MOVE_OTHERS_LAST = """
+    REPLACE INTO latest_metrics SELECT * FROM latest_metrics WHERE run_uuid = ? AND key != ?
 """
 POINT = "(key, value, is_nan, step, timestamp, run_uuid) VALUES (?, ?, ?, ?, ?, ?)"
 
@@ -53,26 +74,82 @@ class ByTables(ByClient):
     batch_size = 200
 
     def __init__(self, uri: str, file: Path) -> None:
-        super().__init__(uri, str(file.parent / "artifacts"))
-        self.file = file
+        self.file, self.folder = file, file.parent / "artifacts"
+        super().__init__(uri, self.folder.as_uri())
+
+    def follow_move(self) -> None:
+        """MLflow stores each run's folder as an absolute path. Mend those that moved with the store."""
+        here = {path.name for path in self.folder.glob("*")}
+        with _transaction(self.file) as db:
+            for key, uri in db.execute("SELECT run_uuid, artifact_uri FROM runs").fetchall():
+                if key in here and uri != self._uri_of(key):
+                    old = uri.removesuffix(f"/{key}/artifacts")
+                    db.execute(MOVE_RUN, [self._uri_of(key), key])
+                    db.execute(MOVE_EXPERIMENT, [self.artifacts, old])
+
+    def _uri_of(self, run_id: str) -> str:
+        return f"{self.artifacts}/{run_id}/artifacts"
+
+    @cached_property
+    def experiment_id(self) -> str:
+        """Found without importing MLflow, if it has its usual name."""
+        with _transaction(self.file) as db:
+            found = db.execute(ACTIVE_EXPERIMENT, [EXPERIMENT]).fetchone()
+        return str(found[0]) if found else super().experiment_id
 
     def write(self, runs: Mapping[str, Run], resume: bool) -> None:
         experiment_id = self.experiment_id
         with _transaction(self.file) as db:
             for key, run in runs.items():
                 row = (key, run.name, run.status, run.started, run.ended, experiment_id)
-                if not db.execute(NEW_RUN, (*row, f"{self.artifacts}/{key}/artifacts")).rowcount:
+                if not db.execute(NEW_RUN, (*row, self._uri_of(key))).rowcount:
                     continue  # it is there already
+                write_files(run.files, self.folder / key / "artifacts")
+                if dataset := run.dataset():
+                    db.execute(NEW_DATASET, (uuid.uuid4().hex, experiment_id, *dataset))
+                    db.execute(NEW_INPUT, (uuid.uuid4().hex, key, experiment_id, *dataset[:2]))
                 tags = run.tags | {"mlflow.runName": run.name}
                 for table, values in (("params", run.params), ("tags", tags)):
                     insert = f"INSERT INTO {table} (key, value, run_uuid) VALUES (?, ?, ?)"
                     db.executemany(insert, [(*pair, key) for pair in values.items()])
-                points = [
-                    (name, *_as_stored(value), step, run.ended, key)
-                    for name, value, step in run.points()
-                ]
-                db.executemany(f"INSERT INTO metrics {POINT}", points)
-                db.executemany(f"INSERT OR REPLACE INTO latest_metrics {POINT}", points)
+                _insert_points(db, key, run.ended, run.points())
+
+    def add_against_noise(self) -> None:
+        runs = self.read(None)
+        with _transaction(self.file) as db:
+            for run in runs:
+                if points := run.against_noise():
+                    _insert_points(db, run.run_id, run.ended, points)
+                    db.execute(MOVE_OTHERS_LAST, [run.run_id, AGAINST_NOISE])
+
+    def artifact(self, run_id: str, path: str) -> bytes | None:
+        file = self.folder / run_id / "artifacts" / path
+        return file.read_bytes() if file.is_file() else None
+
+    def receipts(self) -> set[str]:
+        """Those of deleted runs too, whose rows keep their ids."""
+        with _transaction(self.file) as db:
+            query = "SELECT run_uuid FROM runs UNION SELECT value FROM tags WHERE key = 'receipt'"
+            return {receipt for (receipt,) in db.execute(query)}
+
+    def set_group_tags(self, tag: str, values: Mapping[str, str]) -> None:
+        with _transaction(self.file) as db:
+            db.execute("DELETE FROM tags WHERE key = ?", [tag])
+            insert = "INSERT INTO tags (key, run_uuid, value) VALUES (?, ?, ?)"
+            db.executemany(insert, [(tag, *pair) for pair in values.items()])
+
+    def experiment_tags(self) -> dict[str, str]:
+        query = "SELECT key, value FROM experiment_tags WHERE experiment_id = ?"
+        with _transaction(self.file) as db:
+            return dict(db.execute(query, [self.experiment_id]))
+
+    def set_experiment_tag(self, key: str, value: str | None) -> None:
+        row = (self.experiment_id, key)
+        with _transaction(self.file) as db:
+            db.execute("DELETE FROM experiment_tags WHERE experiment_id = ? AND key = ?", row)
+            if value is not None:
+                insert = "INSERT INTO experiment_tags (experiment_id, key, value) VALUES (?, ?, ?)"
+                db.execute(insert, (*row, value))
 
     def read(self, cells: Collection[str] | None) -> list[Run]:
         with _transaction(self.file) as db:
@@ -97,6 +174,14 @@ class ByTables(ByClient):
             # The plus keeps SQLite from the index that starts with the key, which every run shares.
             query = "SELECT step, value, is_nan FROM metrics WHERE run_uuid = ? AND +key = ?"
             return _numbers(db.execute(query, [run_id, metric]))
+
+
+def _insert_points(
+    db: sqlite3.Connection, run_id: str, time: int, points: list[tuple[str, float, int]]
+) -> None:
+    rows = [(name, *_as_stored(value), step, time, run_id) for name, value, step in points]
+    db.executemany(f"INSERT INTO metrics {POINT}", rows)
+    db.executemany(f"INSERT OR REPLACE INTO latest_metrics {POINT}", rows)
 
 
 def _as_stored(value: float) -> tuple[float, bool]:

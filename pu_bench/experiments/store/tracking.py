@@ -6,7 +6,7 @@ import shlex
 import sqlite3
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -19,7 +19,7 @@ from pu_bench.errors import InputError, StoreError
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.store import sqlite_tables
 from pu_bench.experiments.store.client import ByClient
-from pu_bench.experiments.store.runs import RISK, Run
+from pu_bench.experiments.store.runs import AGAINST_NOISE, RISK, TEST_BY_EPOCH, Run
 
 SQLITE = "sqlite:///"
 LONGEST_VALUE = 5000  # MLflow cuts or refuses params and tags not much longer than this
@@ -44,6 +44,8 @@ class Store:
         elif urlsplit(uri).scheme in ("", "file") and uri != "databricks":
             raise InputError(f"tracking.uri={uri}: should be a .db file, a database or a server")
         self.uri = _sqlite_uri(self.file) if self.file else str(uri)
+        self.is_server = self.uri.startswith(("http://", "https://", "databricks"))
+        self._artifacts = (self.file.parent if self.file else output_dir).absolute() / "artifacts"
         # Where results wait for this store. Each other store has a folder, or it would take them.
         is_default = self.file == output_dir / "mlflow.db"
         self.pending = output_dir / "pending" / ("" if is_default else digest(str(self)))
@@ -60,14 +62,17 @@ class Store:
 
     @cached_property
     def backend(self) -> ByClient:
-        if not self.file:
-            return ByClient(self.uri)
+        if not self.file:  # a server keeps its own artifacts, and a database keeps none
+            return ByClient(self.uri, None if self.is_server else self._artifacts.as_uri())
         if not self.exists:
             _create_sqlite(self.file)
         with self.clear_errors():
             revision = sqlite_tables.schema_revision(self.file)
         if revision in sqlite_tables.TESTED_REVISIONS:
-            return sqlite_tables.ByTables(self.uri, self.file)
+            tables = sqlite_tables.ByTables(self.uri, self.file)
+            with suppress(sqlite3.OperationalError):  # a store that can only be read
+                tables.follow_move()
+            return tables
         # MLflow would start to migrate some old stores in place, unasked.
         if revision not in (None, _empty_store()[1]):
             raise StoreError(
@@ -75,7 +80,7 @@ class Store:
                 f"{version('mlflow')} does not use. If an older MLflow wrote it, keep a copy, and "
                 f"run: mlflow db upgrade {shlex.quote(self.uri)} (if a newer one did, upgrade MLflow)"
             )
-        return ByClient(self.uri, str(self.file.parent / "artifacts"))
+        return ByClient(self.uri, self._artifacts.as_uri())
 
     @contextmanager
     def clear_errors(self) -> Iterator[None]:
@@ -114,11 +119,27 @@ class Store:
         if not self.exists:
             return []
         with self.clear_errors():
-            return sorted(self.backend.read(cells), key=lambda run: run.ended)
+            runs = sorted(self.backend.read(cells), key=lambda run: run.ended)
+        for run in runs:
+            if run.metrics.get(AGAINST_NOISE, 0) == run.metrics.get("test/accuracy"):
+                run.metrics.pop(AGAINST_NOISE, None)  # it is there for MLflow's UI alone
+        return runs
 
-    def risk_by_epoch(self, run_id: str) -> list[float]:
+    def curve(self, run_id: str, metric: str = RISK) -> list[float]:
         with self.clear_errors():
-            return [risk for _, risk in sorted(self.backend.history(run_id, RISK).items())]
+            return [value for _, value in sorted(self.backend.history(run_id, metric).items())]
+
+    def whole(self, run: Run, paths: Collection[str]) -> Run:
+        """The run as it was logged: with its curves, and those of these artifacts that it has."""
+        names = [name for name in run.metrics if name == RISK or name.startswith(TEST_BY_EPOCH)]
+        with self.clear_errors():
+            files = {path: self.backend.artifact(run.run_id, path) for path in paths}
+        return replace(
+            run,
+            metrics={name: value for name, value in run.metrics.items() if name not in names},
+            curves={name: self.curve(run.run_id, name) for name in names},
+            files={path: content for path, content in files.items() if content is not None},
+        )
 
 
 _DRIVER_PACKAGES = {

@@ -2,17 +2,14 @@
 
 import os
 import shutil
-import signal
-import socket
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from pu_bench.data.datasets import heart
 from pu_bench.experiments.store.client import ByClient
+from pu_bench.experiments.store.tracking import Store
 
 SWEEP = "run -m dataset=heart method=upu,ramp seed=0,1 trainer.epochs=2"
 
@@ -52,19 +49,10 @@ def test_optuna_maximises_a_score_that_needs_no_negatives(cli, store):
 
 
 @pytest.mark.slow
-def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, empty_store):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, empty_store, serving):
     shutil.copy(empty_store, "server.db")
-    command = [sys.executable, "-m", "pu_bench", "ui", "tracking.uri=server.db", f"--port={port}"]
-    server = subprocess.Popen(command, start_new_session=True)
-    try:
-        for _ in range(600):
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        uri, line = f"http://127.0.0.1:{port}", "run -m dataset=heart method=ramp seed=0,1"
+    with serving("pu_bench ui tracking.uri=server.db") as uri:
+        line = "run -m dataset=heart method=ramp seed=0,1"
         narrow = "dataset=heart method=ramp noise=contaminate prior=bbe noise.rate=0"
         logged, log = [], ByClient.write
 
@@ -83,7 +71,22 @@ def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, emp
         cli("run dataset=heart method=ramp seed=2")
         assert cli("report", narrow, f"tracking.also=['{uri}']").code == 0
         assert pd.read_csv("outputs/report/table3.csv")["n"].tolist() == [3]
-    finally:
-        os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
     assert "cannot use the MLflow store" in cli(line, f"tracking.uri={uri}").err
+
+
+@pytest.mark.slow
+def test_a_server_keeps_the_artifacts_and_the_views(cli, empty_store, serving):
+    import mlflow
+
+    shutil.copy(empty_store, "server.db")
+    command = "mlflow server --backend-store-uri sqlite:///server.db --artifacts-destination kept"
+    with serving(f"{command} --workers 1 --host 127.0.0.1") as uri:
+        reply = cli("run -m dataset=heart seed=0,1 save=[scores,model]", f"tracking.uri={uri}")
+        assert f"View: {uri}/#/experiments/1/runs" in reply.out
+        assert len(list(Path("kept").rglob("scores.csv"))) == 2
+        store = Store(uri, Path("outputs"))
+        folder = store.backend.client.download_artifacts(store.runs()[0].run_id, "model")
+        assert len(mlflow.pyfunc.load_model(folder).predict(heart().X)) == 303
+        assert cli("export runs.zip", f"tracking.uri={uri}").code == 0
+    cli("import runs.zip")
+    assert len(list(Path("outputs/artifacts").rglob("scores.csv"))) == 2

@@ -28,7 +28,7 @@ def test_a_result_logged_but_not_yet_deleted_is_not_repeated(cli, store, monkeyp
         store.backend = ByClient(store.uri)
     pending.deliver(store)
     (run,) = store.runs()
-    assert store.risk_by_epoch(run.run_id) == expected["risk_by_epoch"]
+    assert store.curve(run.run_id) == expected["curves"]["train/risk"]
     assert pending.waiting(folder) == []
 
 
@@ -70,7 +70,7 @@ def test_a_risk_that_is_not_finite_is_recorded(cli, store, write):
     write("conf/method/odd.yaml", "_target_: my.Odd")
     assert cli("run --config-dir conf dataset=heart method=odd").code == 0
     (run,) = store.runs()
-    assert math.isnan(store.risk_by_epoch(run.run_id)[2])
+    assert math.isnan(store.curve(run.run_id)[2])
     assert run.metrics["gain ___"] == 1
 
 
@@ -80,7 +80,7 @@ def test_a_refused_result_is_a_failure_and_holds_up_no_other(store, by_client, c
         store.backend = ByClient(store.uri)
     # The tables refuse the same point twice, and the client a name that is a path upwards.
     metrics = {"../up": 1.0} if by_client else {"train/risk": 1.0}
-    bad = replace(GOOD, name="bad", metrics=metrics, risk_by_epoch=[1.0])
+    bad = replace(GOOD, name="bad", metrics=metrics, curves={"train/risk": [1.0]})
     pending.prepare(store.pending)
     for run in (GOOD, bad, GOOD):
         pending.save(run, store.pending)

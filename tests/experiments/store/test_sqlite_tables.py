@@ -9,10 +9,10 @@ def test_bulk_writes_and_reads_agree_with_mlflows_client(store):
     """This is what admits a schema revision to TESTED_REVISIONS."""
     tables = ByTables(store.uri, store.file)
     client = ByClient(store.uri, tables.artifacts)
-    metrics = {"test/f1": 0.5, "large": math.inf, "odd": math.nan}
-    run = Run(
-        "a run", "FINISHED", 1, 2, {"seed": "0"}, metrics, {"cell": "c"}, [3.0, math.nan, 1.0]
-    )
+    metrics = {"test/accuracy": 0.5, "data/rows": 9, "large": math.inf, "odd": math.nan}
+    params, tags = {"dataset": "heart", "noise.rate": "0.2"}, {"cell": "c", "data": "d"}
+    curves, files = {"train/risk": [3.0, math.nan, 1.0]}, {"model/MLmodel": b"text"}
+    run = Run("a run", "FINISHED", 1, 2, params, metrics, tags, curves, files)
     tables.write({"f" * 32: run}, resume=False)
     client.write({"e" * 32: run}, resume=False)
 
@@ -26,7 +26,12 @@ def test_bulk_writes_and_reads_agree_with_mlflows_client(store):
         data = {
             kind: sorted(values.items()) for kind, values in logged.data.to_dictionary().items()
         }
-        return str([info, data, client.history(run_id, "train/risk")])
+        assert {backend.artifact(run_id, "model/MLmodel") for backend in (tables, client)} == {
+            b"text"
+        }
+        assert client.history(run_id, "accuracy") == {20: 0.5}
+        (given,) = logged.inputs.dataset_inputs
+        return str([info, data, client.history(run_id, "train/risk"), given.to_dictionary()])
 
     first, second = map(as_mlflow_shows, client.search("metrics.`train/risk` > -9"))
     assert first == second

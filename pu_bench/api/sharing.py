@@ -1,0 +1,97 @@
+"""`pu-bench export` and `import`: runs from one store to another, through a file."""
+
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from pu_bench.errors import InputError
+from pu_bench.experiments.config.axes import read_axes
+from pu_bench.experiments.config.composer import Composer
+from pu_bench.experiments.config.grid import Grid
+from pu_bench.experiments.config.paths import without_folders
+from pu_bench.experiments.config.request import RUN_CONTROLS, Request
+from pu_bench.experiments.console import say
+from pu_bench.experiments.store import archives, pending
+from pu_bench.experiments.store.records import latest
+from pu_bench.experiments.store.runs import Run
+from pu_bench.experiments.store.tracking import Store
+from pu_bench.tabular.writing import drafting
+
+RUNS_A_BATCH = 50
+
+
+def export_runs(file: Path, request: Request) -> None:
+    """Write the run that stands for each cell, or for each that the overrides select."""
+    if re.match(r"[\w.]+=", str(file)):
+        raise InputError(f"{file} looks like an override; give the file first")
+    if file.exists() and not _is_an_export(file):
+        raise InputError(f"{file} exists, and is not an export; name another file")
+    store = _store(request)
+    pending.deliver(store)
+    if not (runs := _selected(list(latest(store.runs()).values()), request)):
+        which = f" with {' '.join(request.changes)}" if request.changes else ""
+        raise InputError(f"the store {store} has no runs{which} to export")
+    _require_distinct_files(runs)
+    with drafting(file.absolute().parent) as draft:
+        archives.write_archive((archives.portable(run, store) for run in runs), draft / file.name)
+    say(f"Exported {len(runs):,} runs: {file} ({file.stat().st_size / 1e6:.2f} MB)")
+
+
+def import_runs(file: Path, request: Request) -> None:
+    """Log the file's runs that the store lacks, or those of them that the overrides select."""
+    # The whole file is read first, so that a damaged one adds nothing.
+    offered = _selected([replace(run, files={}) for run in archives.read_archive(file)], request)
+    if not offered:
+        raise InputError(f"{file} has no runs with {' '.join(request.overrides)}")
+    store = _store(request)
+    with store.clear_errors():
+        new = {run.run_id for run in offered} - store.backend.receipts()
+    waiting = (run for run in archives.read_archive(file) if run.run_id in new)
+    while batch := {run.run_id: run for run in islice(waiting, RUNS_A_BATCH)}:
+        store.log(batch, resume=True)
+    say(f"Imported {len(new):,} runs into {store}; {len(offered) - len(new):,} were there already")
+
+
+def _is_an_export(file: Path) -> bool:
+    return zipfile.is_zipfile(file) and zipfile.Path(file, archives.RUNS).exists()
+
+
+def _store(request: Request) -> Store:
+    lines = tuple(line for line in request.overrides if line not in request.changes)
+    controls = Grid(replace(request, overrides=lines)).controls
+    return Store(controls.tracking.uri, controls.folder)
+
+
+def _selected(runs: list[Run], request: Request) -> list[Run]:
+    """An experiment selects its cells. With none, each override lists the values of a param."""
+    if any(line.startswith("experiment=") for line in request.overrides):
+        keys = {cell.key for cell in Grid(replace(request, multirun=True)).cells}
+        return [run for run in runs if run.tags["cell"] in keys]
+    composer, known = Composer(request), {key for run in runs for key in run.params}
+    for key, choices in read_axes(composer.overrides, composer).items():
+        if key.partition(".")[0] in RUN_CONTROLS:
+            continue
+        if runs and key not in known:
+            raise InputError(f"no run has the param {key}")
+        values = [choice.value for choice in choices]
+        values += [float(value) for value in values if type(value) is int]  # 0 is stored as 0.0
+        values += ["none"] * (key == "prior")  # a method that takes no prior is run under each
+        runs = [run for run in runs if run.params.get(key) in set(map(str, values))]
+    return runs
+
+
+def _require_distinct_files(runs: Sequence[Run]) -> None:
+    """Without their folders, two files of one name would pass for two versions of one file."""
+    seen: dict[str, tuple[dict[str, str], str]] = {}
+    for run in runs:
+        dataset = {k: v for k, v in sorted(run.params.items()) if k.startswith("dataset")}
+        content = run.tags.get("source", run.tags["data"])
+        other, its_content = seen.setdefault(str(without_folders(dataset)), (dataset, content))
+        if other != dataset and its_content != content:
+            key = next(key for key in dataset if dataset[key] != other[key])
+            raise InputError(
+                f"{other[key]} and {dataset[key]} have one name; export one at a time, with {key}=..."
+            )

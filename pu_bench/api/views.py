@@ -1,0 +1,88 @@
+"""Keep MLflow's saved views in step with sweeps and reports, and open its UI on them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pandas as pd
+
+from pu_bench.errors import InputError, StoreError
+from pu_bench.experiments.config.grid import Grid
+from pu_bench.experiments.config.hashing import digest
+from pu_bench.experiments.config.request import Request
+from pu_bench.experiments.console import say, warn
+from pu_bench.experiments.store import pending, views
+from pu_bench.experiments.store.records import latest, run_table
+from pu_bench.experiments.store.tracking import Store
+from pu_bench.experiments.store.ui import free_port, origin, serve
+from pu_bench.report.runs import count_once
+from pu_bench.report.studies import STUDIES
+from pu_bench.report.views import View, groups
+
+SWEEP = "sweep-"
+
+
+@contextmanager
+def _optional() -> Iterator[None]:
+    """A store that can only be read still gives its reports."""
+    try:
+        yield
+    except StoreError as error:
+        warn(f"MLflow's views are not saved: {error}")
+
+
+def save_study_views(experiment: str, table: pd.DataFrame, store: Store) -> None:
+    study = STUDIES[experiment]
+    with _optional():
+        views.save_views(store, study.views(count_once(table, ["part", *study.axes])))
+
+
+def save_sweep_view(grid: Grid, table: pd.DataFrame, axes: Sequence[str], store: Store) -> None:
+    """Its groups are the rows of the sweep's summary. Prints the link to it."""
+    keys = ", ".join(axes) or "seed"
+    title = f"experiment={grid.experiment}" if grid.experiment else f"Sweep of {keys}"
+    key = SWEEP + digest(sorted(table["cell"]))[:8]
+    view = View(key, f"{title} ({key[len(SWEEP) :]})", groups(table, axes or ["method"]))
+    with _optional():
+        views.save_sweep(store, view)
+        if view.groups:
+            where = [line for line in grid.request.overrides if line.startswith("output_dir=")]
+            command = Request().command("ui", where)
+            hint = "" if store.is_server else f" (once `{command}` runs)"
+            say(f"View: {origin(store)}{views.address(store, key)}{hint}")
+
+
+def ui(request: Request, port: int | None) -> None:
+    """Print the links to the views. Unless the store is a server already, become its server."""
+    controls = Grid(request).controls
+    store = Store(controls.tracking.uri, controls.folder)
+    if not store.exists:
+        raise InputError(
+            f"there is no store at {store}; run pu-bench reproduce, or set output_dir or tracking.uri"
+        )
+    titles = _listed_views(request, store)
+    port = 0 if store.is_server else free_port(port)
+    say(f"Runs: {origin(store, port)}{views.address(store, None)}")
+    for key, title in titles.items():
+        say(f"{title}: {origin(store, port)}{views.address(store, key)}")
+    if not store.is_server:
+        say(f"Open {origin(store, port)} in a few seconds. Ctrl-C stops the server.")
+        serve(store, port, views.address(store, next(iter(titles), None)))
+
+
+def _listed_views(request: Request, store: Store) -> dict[str, str]:
+    """Their titles by key, with the paper's results first, or else the latest sweep."""
+    known = views.saved_titles(store)
+    with _optional():
+        pending.deliver(store)
+        if views.EVERY_RUN not in known:  # one that a user has rearranged is kept
+            views.save_every_run(store)
+        # Runs that were imported, or logged by the first release, have no views yet.
+        runs = {} if "table1" in known else latest(store.runs())
+        if any(run.tags.get("experiment") == "paper" for run in runs.values()):
+            others = [line for line in request.overrides if not line.startswith("experiment=")]
+            paper = Grid(replace(request, overrides=("experiment=paper", *others)))
+            save_study_views("paper", run_table(paper.cells, runs), store)
+    titles = views.saved_titles(store)
+    order = ("table2", "table3", "table4", "table5", "table1", "noise-", views.LATEST, "all-runs")
+    return {key: titles[key] for start in order for key in sorted(titles) if key.startswith(start)}

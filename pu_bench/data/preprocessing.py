@@ -1,0 +1,65 @@
+"""Turn a data set's rows into features, with statistics of the training rows alone."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from pu_bench.arrays import Matrix, RawFeatures
+from pu_bench.errors import InputError
+
+Preprocess = Literal["standardize", "center_pixels", "tfidf", "columns", "none"]
+
+
+def check_preprocess(X: RawFeatures, kind: Preprocess) -> None:
+    if hasattr(X, "iloc") != (kind == "columns"):
+        raise InputError(f"dataset.preprocess={kind}: columns is for a DataFrame, which needs it")
+    if X.ndim == 1 and kind != "tfidf":
+        raise InputError(f"dataset.preprocess={kind}: text needs tfidf")
+    if sparse.issparse(X) and kind == "center_pixels":
+        raise InputError("dataset.preprocess=center_pixels would make sparse features dense")
+    if X.ndim == 2 and kind == "tfidf" and not X.min() >= 0:
+        raise InputError("dataset.preprocess=tfidf needs counts; use standardize or none")
+
+
+@dataclass(frozen=True)
+class Preprocessor:
+    """One kind of preprocessing, fitted. A run's saved model holds it."""
+
+    kind: Preprocess
+    fitted: Any  # a transformer, the mean of the pixels, or None
+
+    @classmethod
+    def of(cls, train: RawFeatures, kind: Preprocess) -> "Preprocessor":
+        train, fitted = _as_numbers(train), None
+        if kind == "columns":
+            from pu_bench.data.tables.encoding import Encoder  # nothing else here needs pandas
+
+            return cls(kind, Encoder.of(train))
+        if kind == "center_pixels":
+            return cls(kind, train.mean(axis=0).astype(np.float32))
+        if kind == "tfidf":
+            fitted = (TfidfVectorizer() if train.ndim == 1 else TfidfTransformer()).fit(train)
+        if kind == "standardize":
+            scaler = StandardScaler(with_mean=not sparse.issparse(train))  # sparse stays sparse
+            fitted = make_pipeline(SimpleImputer(strategy="median"), scaler).fit(train)
+        return cls(kind, fitted)
+
+    def transform(self, X: RawFeatures) -> Matrix:
+        """The features, as float32."""
+        X = _as_numbers(X)
+        if self.kind == "center_pixels":
+            X = (X - self.fitted) / 255
+        elif self.fitted is not None:
+            X = self.fitted.transform(X)
+        return X.astype(np.float32, copy=False)
+
+
+def _as_numbers(X: RawFeatures) -> RawFeatures:
+    """scikit-learn's imputer refuses booleans."""
+    return X.astype(np.float32) if not hasattr(X, "iloc") and X.dtype == bool else X

@@ -1,0 +1,102 @@
+"""Runs in one file: a zip of `manifest.json` and `runs.jsonl`, which has a pending result a line.
+
+It holds only text, numbers and bytes, and reading it imports and builds nothing that it names.
+"""
+
+import json
+import re
+import shlex
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import yaml
+
+from pu_bench.errors import InputError
+from pu_bench.experiments.config.paths import without_folders
+from pu_bench.experiments.store import models
+from pu_bench.experiments.store.pending import CELL_TAGS
+from pu_bench.experiments.store.runs import CONFIG, SCORES, Run, environment
+from pu_bench.experiments.store.tracking import LONGEST_VALUE, Store
+
+FORMAT = 1
+MANIFEST, RUNS = "manifest.json", "runs.jsonl"
+FILES = {"scores": SCORES, "model": models.CONTENT}  # by their names in `save`
+
+
+def portable(run: Run, store: Store) -> Run:
+    """The whole run, with nothing of this machine or this store in it."""
+    paths = [path for kind, path in FILES.items() if kind in run.saved]
+    is_cut_short = len(run.tags.get("config", "")) >= LONGEST_VALUE
+    run = store.whole(run, paths + [CONFIG] * is_cut_short)
+    files, params, tags = dict(run.files), without_folders(run.params), _own_tags(run)
+    config = files.pop(CONFIG).decode() if CONFIG in files else tags.get("config", "")
+    if any(params[key] != run.params[key] for key in params if key.startswith("method.")):
+        files.pop(models.CONTENT, None)  # it holds the path too
+    tags = without_folders(tags) | {"config": _config(config), "cell": portable_key(run)}
+    with suppress(KeyError, ValueError):  # no command, or one that was cut short inside quotes
+        tags["command"] = shlex.join(without_folders(shlex.split(run.tags["command"])))
+    tags.pop("portable_cell", None)
+    name, receipt = run.name, run.tags.get("receipt", run.run_id)
+    if without_folders(name) != name:  # an old name, which may be cut short inside a folder's
+        name = name.partition("/")[0].rpartition(" ")[0]
+    return replace(run, name=name, params=params, tags=tags, files=files, run_id=receipt)
+
+
+def portable_key(run: Run) -> str:
+    """The key that its cell has where its files lie in the working folder."""
+    return run.tags.get("portable_cell", run.tags["cell"])
+
+
+def _own_tags(run: Run) -> dict[str, str]:
+    of_the_store = ("mlflow.", "view.", "receipt")
+    return {key: value for key, value in run.tags.items() if not key.startswith(of_the_store)}
+
+
+def _config(text: str) -> str:
+    if without_folders(text) == text:
+        return text
+    try:  # YAML may have folded a long path over two lines
+        return str(yaml.safe_dump(without_folders(yaml.safe_load(text)), sort_keys=False))
+    except yaml.YAMLError:
+        return ""
+
+
+def write_archive(runs: Iterable[Run], file: Path) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=9) as archive:
+        archive.writestr(MANIFEST, json.dumps({"format": FORMAT, **environment()}, indent=2))
+        with archive.open(RUNS, "w", force_zip64=True) as lines:
+            for run in runs:
+                lines.write(f"{run.to_json()}\n".encode())
+
+
+def read_archive(file: Path) -> Iterator[Run]:
+    """Runs that are ready to log, each with its receipt as `run_id`."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            found = json.loads(archive.read(MANIFEST))["format"]
+            if found != FORMAT:
+                raise InputError(f"{file} has format {found}, and this pu-bench reads {FORMAT}")
+            with archive.open(RUNS) as lines:
+                for line in lines:
+                    yield _received(Run.from_json(line), file)
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # zipfile, zlib, json and pydantic each have their own
+        reason = str(error).splitlines()[0] if str(error) else "it is cut short"
+        raise InputError(f"{file} is damaged, or is not from pu-bench export: {reason}") from error
+
+
+def _received(run: Run, file: Path) -> Run:
+    if not (re.fullmatch("[0-9a-f]{32}", run.run_id) and set(CELL_TAGS) <= set(run.tags)):
+        raise ValueError("a run lacks its id or its cell")
+    run.points(), run.dataset()  # these raise now for values that could not be logged
+    files = {path: content for path, content in run.files.items() if path in FILES.values()}
+    files[CONFIG] = run.tags.get("config", "").encode(errors="replace")
+    if models.CONTENT in files:  # a description could name any code to run, so ours replaces it
+        files[models.DESCRIPTION] = models.description(trusted=[])
+    saved = [kind for kind in run.saved if kind not in FILES or FILES[kind] in files]
+    tags = _own_tags(run) | {"imported": file.name, "saved": ",".join(saved)}
+    return replace(run, files=files, tags={k: v for k, v in tags.items() if v or k != "saved"})

@@ -1,0 +1,76 @@
+"""A run's model as an MLflow model, which `mlflow.pyfunc.load_model` opens through this module.
+
+Saved models name this module, so it must keep its place. They are skops files and not pickles, so
+opening one builds only the classes that it is allowed to.
+"""
+
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import yaml
+from scipy import sparse
+
+from pu_bench.arrays import FeaturesLike
+from pu_bench.data.preprocessing import Preprocessor
+from pu_bench.errors import InputError
+from pu_bench.scoring import ranking_scores
+
+DESCRIPTION, CONTENT = "model/MLmodel", "model/model.skops"
+
+
+@dataclass(frozen=True)
+class RunModel:
+    """A run's estimator behind its preprocessing, so that it takes rows as the data set has them."""
+
+    preprocessor: Preprocessor
+    estimator: Any
+
+    def predict(self, rows: FeaturesLike, params: None = None) -> pd.DataFrame:
+        """The `score` and the `prediction` of each row, as in the run's scores.csv."""
+        if self.preprocessor.kind != "columns" and not sparse.issparse(rows):
+            array = np.asarray(rows)
+            takes_text = hasattr(self.preprocessor.fitted, "vocabulary_")
+            X = self.preprocessor.transform(array.reshape(len(array)) if takes_text else array)
+        else:
+            X = self.preprocessor.transform(rows)
+        scores, predicted = ranking_scores(self.estimator, X), self.estimator.predict(X) == 1
+        return pd.DataFrame({"score": scores, "prediction": predicted.astype(int)})
+
+
+def model_files(preprocessor: Preprocessor, estimator: Any) -> dict[str, bytes]:
+    """Raises whatever keeps the model from being saved, or from being opened again."""
+    from pu_bench.tabular import skops_files
+
+    content = skops_files.dumps({"preprocessor": preprocessor, "estimator": estimator})
+    own_classes = skops_files.foreign_types(content)
+    skops_files.loads(content, own_classes)
+    return {CONTENT: content, DESCRIPTION: description(own_classes)}
+
+
+def description(trusted: Sequence[str]) -> bytes:
+    """The MLmodel file. `trusted` are the classes beyond scikit-learn's and ours that may be built."""
+    flavor = {
+        "loader_module": __name__,
+        "data": Path(CONTENT).name,
+        "python_version": platform.python_version(),
+        "config": {"trusted": list(trusted)},
+    }
+    return yaml.safe_dump({"flavors": {"python_function": flavor}}).encode()
+
+
+def _load_pyfunc(path: str, model_config: Mapping[str, Any]) -> RunModel:
+    """MLflow calls a model's `loader_module` by this name."""
+    from pu_bench.tabular import skops_files
+
+    content, trusted = Path(path).read_bytes(), model_config["trusted"]
+    if others := [name for name in skops_files.foreign_types(content) if name not in trusted]:
+        raise InputError(
+            f"the model holds {', '.join(others)}. If you trust its author, give load_model "
+            f"model_config={ {'trusted': [*trusted, *others]} }"
+        )
+    return RunModel(**skops_files.loads(content, trusted))

@@ -1,0 +1,49 @@
+"""Fitted objects as bytes. Reading them builds only trusted classes, and runs no code of theirs."""
+
+import zipfile
+from collections.abc import Collection
+from typing import Any
+
+import skops.io
+
+from pu_bench.components import locate
+from pu_bench.data.tables.frames import listed
+from pu_bench.errors import InputError
+
+# Saved files name classes by module, so one that moves needs its old name kept.
+OUR_MODULES = (
+    "pu_bench.correction.",
+    "pu_bench.data.preprocessing.",
+    "pu_bench.data.tables.",
+    "pu_bench.methods.",
+    "pu_bench.priors.noise.",
+    "pu_bench.tabular.",
+    "pu_bench.training.",
+)
+OTHER_TYPES = {
+    "numpy.dtype",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.tree._tree.Tree",
+}
+
+
+def dumps(value: object) -> bytes:
+    return bytes(skops.io.dumps(value, compression=zipfile.ZIP_DEFLATED))
+
+
+def loads(content: bytes, also_trusted: Collection[str] = ()) -> Any:
+    if foreign := [name for name in foreign_types(content) if name not in also_trusted]:
+        raise InputError(f"it holds {listed(foreign)}, which no model of ours does")
+    return skops.io.loads(content, trusted=skops.io.get_untrusted_types(data=content))
+
+
+def foreign_types(content: bytes) -> list[str]:
+    """The types in it that neither skops nor we know."""
+    return [name for name in skops.io.get_untrusted_types(data=content) if not _is_known(name)]
+
+
+def _is_known(name: str) -> bool:
+    if not name.startswith(OUR_MODULES):
+        return name in OTHER_TYPES
+    found = locate(name)  # under an old name too, but never another library's class or a function
+    return isinstance(found, type) and f"{found.__module__}.".startswith(OUR_MODULES)

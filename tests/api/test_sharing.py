@@ -1,0 +1,147 @@
+import base64
+import json
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import mlflow
+import pandas as pd
+import pytest
+
+import pu_bench
+from pu_bench.data.datasets import BUNDLE, heart
+from pu_bench.errors import InputError
+from pu_bench.experiments.store.client import ByClient
+from pu_bench.experiments.store.tracking import Store
+
+SWEEP = "run -m dataset=heart method=nnpu,ramp noise.rate=0,0.2 trainer.epochs=2 workers=0"
+
+
+@pytest.fixture
+def theirs(tmp_path, empty_store):
+    (tmp_path / "theirs").mkdir()
+    shutil.copy(empty_store, tmp_path / "theirs")
+    return Store(None, tmp_path / "theirs")
+
+
+def rewrite(file, change):
+    with zipfile.ZipFile(file) as archive:
+        manifest, lines = archive.read("manifest.json"), archive.read("runs.jsonl").splitlines()
+    runs = [json.loads(line) for line in lines]
+    change(runs[-1])
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("manifest.json", manifest)
+        archive.writestr("runs.jsonl", "\n".join(map(json.dumps, runs)))
+
+
+@pytest.mark.parametrize("by_client", [False, True])
+def test_runs_arrive_whole_once_and_are_reused(cli, store, theirs, monkeypatch, by_client):
+    cli(SWEEP, "save=[scores,model,curves]")
+    assert "Exported 4 runs" in cli("export runs.zip").out
+    assert "Imported 0 runs" in cli("import runs.zip").out
+    if by_client:
+        backend = property(lambda store: ByClient(store.uri, (store.file.parent / "a").as_uri()))
+        monkeypatch.setattr(Store, "backend", backend)
+    assert "Imported 4 runs" in cli("import runs.zip output_dir=theirs").out
+    assert "Imported 0 runs" in cli("import runs.zip output_dir=theirs").out
+    paths = ["config.yaml", "scores.csv", "model/model.skops", "model/MLmodel"]
+    for ours, copy in zip(
+        *(sorted(s.runs(), key=lambda r: r.name) for s in (store, theirs)), strict=True
+    ):
+        ours, copy = store.whole(ours, paths), theirs.whole(copy, paths)
+        assert (len(ours.files), len(ours.curves)) == (4, 9)
+        for part in ("name", "params", "metrics", "curves", "files", "ended"):
+            assert getattr(ours, part) == getattr(copy, part)
+    assert "4 reused, 4 to train" in cli(SWEEP, "seed=0,1 output_dir=theirs").out
+
+
+def test_a_report_comes_from_imported_runs(cli, store, theirs):
+    narrow = "dataset=heart seed=0 noise.rate=0 method=upu noise=hide prior=known"
+    cli("reproduce", narrow)
+    cli("run dataset=heart seed=5")
+    assert "Exported 1 runs" in cli("export runs.zip experiment=paper").out
+    cli("import runs.zip output_dir=theirs")
+    assert cli("report output_dir=theirs", narrow).code == 0
+    assert (
+        Path("theirs/report/table3.csv").read_text()
+        == Path("outputs/report/table3.csv").read_text()
+    )
+
+
+def test_overrides_select_runs(cli, store):
+    cli(SWEEP)
+    assert "Exported 2 runs" in cli("export a.zip noise.rate=0").out
+    assert "Exported 1 runs" in cli("export a.zip noise.rate=0.2 method=ramp,mine").out
+    assert "no run has the param metod" in cli("export a.zip metod=ramp").err
+    assert "has no runs with seed=9" in cli("export a.zip seed=9").err
+    assert "give the file first" in cli("export output_dir=outputs").err
+    assert "is not an export" in cli("export outputs/mlflow.db").err
+
+
+def test_no_path_travels_and_the_file_is_found_by_its_name(cli, store, theirs, tmp_path, write):
+    folder = tmp_path / ("a secret folder with a long name " * 4).strip()
+    folder.mkdir()
+    shutil.copy(BUNDLE / "heart_cleveland.csv", folder / "h.csv")
+    write("conf/method/mine.yaml", "defaults: [ramp, _self_]")
+    line = "run dataset=table dataset.label=disease method=mine"
+    assert cli(line, [f"dataset.file='{folder}/h.csv'", f"--config-dir={tmp_path}/conf"]).code == 0
+    cli("export runs.zip")
+    text = zipfile.Path("runs.zip", "runs.jsonl").read_text()
+    assert "secret" not in text
+    assert tmp_path.name not in text
+    cli("import runs.zip output_dir=theirs")
+    shutil.move(folder / "h.csv", ".")
+    command = theirs.runs()[0].tags["command"].removeprefix("pu-bench ")
+    assert "1 reused" in cli(shlex.split(command), "output_dir=theirs").out
+
+
+def test_two_files_of_one_name_are_not_merged(cli, store, tmp_path):
+    table = pd.read_csv(BUNDLE / "heart_cleveland.csv")
+    for rows in (200, 300):
+        (tmp_path / str(rows)).mkdir()
+        table[:rows].to_csv(f"{rows}/h.csv", index=False)
+        cli(f"run dataset=table dataset.label=disease dataset.file={tmp_path}/{rows}/h.csv")
+    assert "have one name" in cli("export runs.zip").err
+    assert cli(f"export runs.zip dataset.file={tmp_path}/200/h.csv").code == 0
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda run: run.update(run_id="../../up"),
+        lambda run: run["files"].update({"../up.txt": ""}),
+        lambda run: run["params"].update({"noise.rate": "much"}),
+        lambda run: run["tags"].pop("cell"),
+        lambda run: run.pop("metrics"),
+        None,
+    ],
+)
+def test_a_damaged_file_adds_nothing(cli, store, theirs, change):
+    cli(SWEEP)
+    cli("export runs.zip")
+    if change:
+        rewrite("runs.zip", change)
+    else:
+        Path("runs.zip").write_bytes(Path("runs.zip").read_bytes()[:-200])
+    reply = cli("import runs.zip output_dir=theirs")
+    assert (reply.code, reply.err.count("\n"), "is damaged" in reply.err) == (2, 1, True)
+    assert theirs.runs() == []
+
+
+def test_an_imported_model_builds_no_class_of_its_authors_unasked(cli, store, theirs, write):
+    write("my.py", "from sklearn.svm import LinearSVC\nclass Mine(LinearSVC): pass")
+    write("conf/method/mine.yaml", "_target_: my.Mine")
+    cli("run --config-dir conf dataset=heart method=mine save=[model]")
+    own = store.backend.client.download_artifacts(store.runs()[0].run_id, "model")
+    expected = mlflow.pyfunc.load_model(own).predict(heart().X)
+    cli("export runs.zip")
+    other_loader = base64.b64encode(b"flavors: {python_function: {loader_module: my}}").decode()
+    rewrite("runs.zip", lambda run: run["files"].update({"model/MLmodel": other_loader}))
+    cli("import runs.zip output_dir=theirs")
+    model = theirs.backend.client.download_artifacts(theirs.runs()[0].run_id, "model")
+    with pytest.raises(InputError, match=r"holds my\.Mine"):
+        mlflow.pyfunc.load_model(model)
+    trusted = mlflow.pyfunc.load_model(model, model_config={"trusted": ["my.Mine"]})
+    pd.testing.assert_frame_equal(trusted.predict(heart().X), expected)
+    assert pu_bench.load_runs("theirs")["method"].tolist() == ["mine"]
