@@ -11,22 +11,36 @@ from scipy import sparse
 from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, RawFeatures
 from pu_bench.errors import InputError
 
-FEATURES = "give numbers of shape (rows, features), a DataFrame, or one text for each row"
+FEATURES = "give numbers of shape (rows, features), a DataFrame, or one text or image for each row"
 CODINGS = "1 and 0, 1 and -1, or True and False"
 
 
 def as_raw_features(X: FeaturesLike) -> RawFeatures:
-    """A DataFrame, a compressed sparse matrix, a matrix of numbers or a vector of texts."""
+    """A DataFrame, a compressed sparse matrix, an array of numbers or a vector of texts."""
     found: RawFeatures = X
     if not (sparse.issparse(X) or (hasattr(X, "iloc") and np.ndim(X) == 2)):
         found = _as_array(X, "X")
-    if found.ndim not in (1, 2) or 0 in found.shape:
+    if found.ndim not in (1, 2, 3, 4) or 0 in found.shape:
         raise InputError(f"Dataset: X has shape {found.shape}; {FEATURES}")
     if found.ndim == 1:
         return _texts(found)
     if isinstance(found, np.ndarray):
         return _numbers(found)
     return found.tocsr() if sparse.issparse(found) and found.format not in ("csr", "csc") else found
+
+
+def as_pixel_rows(images: np.ndarray) -> tuple[np.ndarray, tuple[int, ...]]:
+    """A row for each image, with the colours first; and the colours, height and width."""
+    if images.ndim == 3:
+        images = images[:, None]
+    elif images.shape[1] not in (1, 3) and images.shape[3] in (1, 3):
+        images = np.moveaxis(images, 3, 1)
+    elif images.shape[1] > min(images.shape[2:]) and images.shape[1] not in (1, 3):
+        raise InputError(
+            f"Dataset: X has shape {images.shape}. Images that are neither grey nor RGB need their "
+            "colours first, as in (rows, colours, height, width)"
+        )
+    return images.reshape(len(images), -1), images.shape[1:]
 
 
 def as_mask(labels: LabelsLike, name: str, rows: int) -> Mask:

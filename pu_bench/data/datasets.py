@@ -1,7 +1,8 @@
 """Fully labelled data sets. A loader's keyword arguments are its config keys."""
 
 import gzip
-from dataclasses import dataclass
+import math
+from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,8 @@ from sklearn.datasets import load_breast_cancer, load_digits
 
 from pu_bench.arrays import Mask, RawFeatures
 from pu_bench.checks import Bounds, Count, NonNegative, Share
-from pu_bench.data.conversion import as_mask, as_raw_features
+from pu_bench.data.conversion import as_mask, as_pixel_rows, as_raw_features
+from pu_bench.errors import InputError
 from pu_bench.seeds import stream
 
 BUNDLE = Path(__file__).parent / "bundle"
@@ -28,14 +30,21 @@ class Dataset:
 
     Parameters
     ----------
-    X : array, sparse matrix or DataFrame of shape (n, d), or n texts
-        The features. NaN is a missing value. Lists become arrays.
+    X : array, sparse matrix or DataFrame of shape (n, d), n texts, or n images
+        The features. NaN is a missing value. Lists become arrays. Images have the shape (n, height,
+        width), with an axis of colours first or last, and are kept as rows with the colours first.
     y : array of shape (n,)
         The true class: 1 or True for a positive, and 0, -1 or False for a negative. It is kept
         as booleans.
     s : array of shape (n,) or None, default=None
         Which rows are labelled, coded as y is, for data that comes with its own labels. None
         leaves the sweep to label positives at random.
+    observed : array of shape (n,) or None, default=None
+        The class that the data's own, fallible labels give each row. `noise=observed` needs it.
+    test : array of shape (n,) or None, default=None
+        Which rows are a fixed test set. None leaves each seed to draw one.
+    image_shape : tuple of int or None, default=None
+        The colours, height and width, if X is rows of pixels. It is set for you if X is images.
 
     Examples
     --------
@@ -47,13 +56,26 @@ class Dataset:
     X: RawFeatures
     y: Mask
     s: Mask | None = None
+    _: KW_ONLY
+    observed: Mask | None = None
+    test: Mask | None = None
+    image_shape: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
         X = as_raw_features(self.X)
+        if X.ndim > 2:
+            X, shape = as_pixel_rows(X)
+            object.__setattr__(self, "image_shape", shape)
+        if self.image_shape and (len(self.image_shape), math.prod(self.image_shape)) != (
+            3,
+            X.shape[-1],
+        ):
+            raise InputError(f"Dataset: image_shape={self.image_shape} does not fit X's {X.shape}")
         object.__setattr__(self, "X", X)  # the class is frozen
         object.__setattr__(self, "y", as_mask(self.y, "y", X.shape[0]))
-        if self.s is not None:
-            object.__setattr__(self, "s", as_mask(self.s, "s", X.shape[0]))
+        for name in ("s", "observed", "test"):
+            if (marks := getattr(self, name)) is not None:
+                object.__setattr__(self, name, as_mask(marks, name, X.shape[0]))
 
 
 def synthetic(
@@ -133,7 +155,7 @@ def digits(*, positive: Digits) -> Dataset:
     (1797, 64)
     """
     X, shown = load_digits(return_X_y=True)
-    return Dataset(X, np.isin(shown, positive))
+    return Dataset(X, np.isin(shown, positive), image_shape=(1, 8, 8))
 
 
 def mnist(*, positive: Digits) -> Dataset:
@@ -151,7 +173,7 @@ def mnist(*, positive: Digits) -> Dataset:
     """
     images = _read_idx("t10k-images-idx3-ubyte.gz", header_bytes=16)
     digits = _read_idx("t10k-labels-idx1-ubyte.gz", header_bytes=8)
-    return Dataset(images.reshape(len(digits), -1), np.isin(digits, positive))
+    return Dataset(images.reshape(-1, 28, 28), np.isin(digits, positive))
 
 
 @cache

@@ -72,7 +72,7 @@ def test_what_is_usable_is_left_untouched(features):
         ((["tea", np.nan, "wine"], Y), "1 of X's 3 rows are missing or not text"),
         (([["a"], ["b"], ["c"]], Y), "not real numbers"),
         (([[1], [np.inf], [3]], Y), "1 infinite"),
-        ((np.zeros((3, 2, 2)), Y), r"shape \(3, 2, 2\)"),
+        ((np.zeros((3, 2, 2, 2, 2)), Y), r"shape \(3, 2, 2, 2, 2\)"),
         (([], []), r"shape \(0,\)"),
         (("data.csv", Y), "give numbers"),
     ],
@@ -80,3 +80,11 @@ def test_what_is_usable_is_left_untouched(features):
 def test_anything_else_is_refused_with_its_cause(arguments, words):
     with pytest.raises(InputError, match=words):
         Dataset(*arguments)
+
+
+def test_images_become_rows_with_the_colours_first():
+    first = np.arange(3 * 3 * 4 * 5).reshape(3, 3, 4, 5)
+    for images in (first, np.moveaxis(first, 1, 3)):
+        data = Dataset(images, Y)
+        assert (data.X.tolist(), data.image_shape) == (first.reshape(3, -1).tolist(), (3, 4, 5))
+    assert Dataset(first[:, 0], Y).image_shape == (1, 4, 5)
