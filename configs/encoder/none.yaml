@@ -1,0 +1,3 @@
+# No pretrained encoder; encoder.name=... names any on Hugging Face, or a folder
+name: null
+size: null
