@@ -14,6 +14,7 @@ from pu_bench.errors import InputError
 OUR_MODULES = (
     "pu_bench.correction.",
     "pu_bench.data.preprocessing.",
+    "pu_bench.data.pretrained.",
     "pu_bench.data.tables.",
     "pu_bench.methods.",
     "pu_bench.priors.noise.",
