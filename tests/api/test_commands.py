@@ -1,3 +1,4 @@
+import logging
 import re
 import shlex
 from pathlib import Path
@@ -119,3 +120,10 @@ def test_hydras_own_output_folder_is_written_when_asked_for(cli, store):
     assert cli("run hydra.run.dir=job hydra.output_subdir=.hydra", HEART).code == 0
     assert "epochs: 2" in Path("job/.hydra/config.yaml").read_text()
     assert len(store.runs()) == 1
+
+
+def test_hydra_leaves_the_callers_logging_as_it_was(cli):
+    root = logging.getLogger()
+    before = root.level, list(root.handlers)
+    assert cli("run --info plugins").code == 0
+    assert (root.level, root.handlers) == before

@@ -108,7 +108,7 @@ def test_a_failed_cell_is_a_row(capsys):
     runs = sweep({"dataset": "heart", "method": "upu", "trainer.lr": [0.01, 2]})
     assert runs["status"].tolist() == ["finished", "failed"]
     assert "diverged" in runs["error"][1]
-    assert "failed: upu heart" in capsys.readouterr().err
+    assert "failed: seed=0 trainer.lr=2.0 upu heart" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

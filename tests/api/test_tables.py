@@ -41,7 +41,7 @@ def test_it_gives_the_commands_result_folder_and_log(cli, store, frame, capsys):
         )
     assert cli("predict ours a.csv --out s.csv").code == 0
     pd.testing.assert_frame_equal(found.predict(frame), pd.read_csv("s.csv"))
-    first, second = store._search("")
+    first, second = store.backend.search("")
     assert first.data.metrics == second.data.metrics
     with pytest.raises(InputError, match="add overwrite=True"):
         found.save("ours")

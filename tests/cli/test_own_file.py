@@ -53,7 +53,7 @@ def test_the_lists_the_estimates_and_the_log(cli, table, store):
     assert set(doubtful["id"][:8]) == set(table["id"][392:])
     assert doubtful["pu_wrong_mark"][:8].min() > 0.5 > doubtful["pu_wrong_mark"][9:].max()
     assert "strongest column is <code>x</code>" in Path(folder, "report.html").read_text()
-    (run,) = store._search("")
+    (run,) = store.backend.search("")
     assert (run.data.metrics["prior/used"], store.runs()) == (found["prior"], [])
 
 
@@ -105,7 +105,7 @@ def test_a_thousand_long_column_names_are_logged(cli, table, store):
     )
     wide.assign(mark=np.arange(30) < 10).to_csv("a.csv", index=False)
     assert cli(QUICK).err == ""
-    assert store._search("")[0].data.params["columns"].startswith("a long name")
+    assert store.backend.search("")[0].data.params["columns"].startswith("a long name")
 
 
 def test_a_model_is_replaced_only_when_asked_and_only_whole(cli, table, monkeypatch):
@@ -224,7 +224,7 @@ def test_the_folder_that_is_there_takes_the_files_and_the_fit_is_logged(
     monkeypatch.chdir("empty")
     reply = cli(QUICK.replace("a.csv", "../a.csv"), "--out . --tracking-uri", [str(store)])
     assert (reply.code, reply.err, Path("../empty").stat().st_ino) == (0, "", inode)
-    assert store._search("")[0].data.metrics["prior/used"] == summary(".")["prior"]
+    assert store.backend.search("")[0].data.metrics["prior/used"] == summary(".")["prior"]
 
 
 @pytest.mark.parametrize("out", ["a.csv/model", "new/" + "long" * 100])

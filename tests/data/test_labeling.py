@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from pu_bench.data.datasets import synthetic
 from pu_bench.data.labeling import draw_sample
 from pu_bench.data.noise import contaminate, hide
 from pu_bench.errors import InputError
@@ -35,6 +36,6 @@ def test_biased_labelling_prefers_obvious_positives(cells):
     from pu_bench.experiments.running.execution import Split
 
     fair, biased = cells("labeling.bias=0,2")
-    split = Split(fair)
+    split = Split(fair, synthetic(seed=0))
     one, other = (split.features[0][split.sample(cell).s] for cell in (fair, biased))
     assert (len(one), other.mean() > one.mean() + 0.25) == (len(other), True)

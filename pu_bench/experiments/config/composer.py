@@ -1,5 +1,6 @@
 """The one place where configs are composed, by Hydra's Compose API."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -79,11 +80,14 @@ class Composer:
         # Hydra takes its arguments from sys.argv, and exits on an error unless told to raise it.
         argv, full_error = sys.argv, os.environ.get("HYDRA_FULL_ERROR")
         sys.argv, os.environ["HYDRA_FULL_ERROR"] = ["pu-bench run", *arguments], "1"
+        root = logging.getLogger()  # Hydra sets it up for itself, and a notebook's would stay so
+        level, handlers = root.level, list(root.handlers)
         try:
             with self._session():
                 hydra.main(None, ROOT, version_base="1.3")(job)()
         finally:
-            sys.argv = argv
+            sys.argv, root.handlers = argv, handlers
+            root.setLevel(level)
             os.environ.pop("HYDRA_FULL_ERROR")
             os.environ.update({"HYDRA_FULL_ERROR": full_error} if full_error else {})
 

@@ -5,7 +5,7 @@ import pandas as pd
 from pu_bench.data.datasets import Dataset
 from pu_bench.data.splitting import preprocess
 from pu_bench.data.tables.dataset import table
-from pu_bench.experiments.running.fingerprints import data_hash
+from pu_bench.experiments.running.sources import data_hash
 
 CUSTOMERS = Path(__file__).parents[3] / "examples" / "customers.csv"
 

@@ -46,7 +46,7 @@ def test_true_labels_reach_only_the_cells_that_say_so(cells):
 
 def test_the_order_of_rows_does_not_give_the_truth_away(cells, monkeypatch):
     seen = []
-    monkeypatch.setattr(execution, "fit_all", lambda X, tasks: seen.extend(tasks) or [OSError()])
+    monkeypatch.setattr(execution, "fit_all", lambda X, tasks, _: seen.extend(tasks) or [OSError()])
     (cell,) = cells()
     outcomes(split_of(cell), [cell])
     marks = seen[0][1]

@@ -92,7 +92,7 @@ def test_two_sweeps_on_one_store_count_each_cell_once(cli, store):
 def test_a_cell_that_kills_its_process_takes_no_other_with_it(cli, store, monkeypatch):
     monkeypatch.setattr(Naive, "_objective", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
     reply = cli("run -m dataset=heart method=upu,naive seed=0,1")
-    assert (reply.code, reply.err.count("failed: naive heart")) == (1, 2)
+    assert (reply.code, reply.err.count("failed: naive seed=")) == (1, 2)
     assert sorted(statuses(store)) == ["FAILED", "FAILED", "FINISHED", "FINISHED"]
 
 
