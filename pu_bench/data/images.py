@@ -81,14 +81,20 @@ def cifar10(
 def _load(
     name: str, root: str, positive: list[int], negative: list[int] | None, download: bool
 ) -> Dataset:
+    parts = [torchvision_split(name, root, train, download) for train in (True, False)]
+    images, classes = map(np.concatenate, zip(*parts, strict=True))
+    kept = np.isin(classes, [*positive, *(negative or range(10))])
+    return Dataset(images[kept], np.isin(classes[kept], positive))
+
+
+def torchvision_split(
+    name: str, root: str, train: bool, download: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The images and classes of a data set's training or test split."""
     from torchvision import datasets  # slow to import, and needed only here
 
     try:
-        parts = [getattr(datasets, name)(root, train, download=download) for train in (True, False)]
+        part = getattr(datasets, name)(root, train, download=download)
     except (RuntimeError, OSError) as error:
         raise InputError(f"dataset.root={root}: cannot load {name}: {error}") from error
-    images = np.concatenate([np.asarray(part.data) for part in parts])
-    classes = np.concatenate([np.asarray(part.targets) for part in parts])
-    images = np.moveaxis(images, 3, 1) if images.ndim == 4 else images
-    kept = np.isin(classes, [*positive, *(negative or range(10))])
-    return Dataset(images[kept].reshape(kept.sum(), -1), np.isin(classes[kept], positive))
+    return np.asarray(part.data), np.asarray(part.targets)
