@@ -88,10 +88,14 @@ def _require_distinct_files(runs: Sequence[Run]) -> None:
     seen: dict[str, tuple[dict[str, str], str]] = {}
     for run in runs:
         dataset = {k: v for k, v in sorted(run.params.items()) if k.startswith("dataset")}
+        others = {k: v for k, v in sorted(run.params.items()) if k not in dataset}
         content = run.tags.get("source", run.tags["data"])
-        other, its_content = seen.setdefault(str(without_folders(dataset)), (dataset, content))
-        if other != dataset and its_content != content:
-            key = next(key for key in dataset if dataset[key] != other[key])
-            raise InputError(
-                f"{other[key]} and {dataset[key]} have one name; export one at a time, with {key}=..."
-            )
+        # Only a data set's content is known. Any other file is told apart by its path.
+        for params, identity in ((dataset, content), (others, str(others))):
+            held, its_identity = seen.setdefault(str(without_folders(params)), (params, identity))
+            if held != params and its_identity != identity:
+                key = next(key for key in params if params[key] != held[key])
+                raise InputError(
+                    f"{held[key]} and {params[key]} have one name; export one at a time, "
+                    f"with {key}=..."
+                )

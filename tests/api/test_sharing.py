@@ -106,6 +106,22 @@ def test_two_files_of_one_name_are_not_merged(cli, store, tmp_path):
     assert cli(f"export runs.zip dataset.file={tmp_path}/200/h.csv").code == 0
 
 
+def test_two_files_of_a_method_with_one_name_are_not_merged(cli, store, write):
+    write(
+        "weighted.py",
+        "from sklearn.svm import LinearSVC\n"
+        "class Weighted(LinearSVC):\n"
+        "    def __init__(self, weights=None):\n"
+        "        super().__init__()\n"
+        "        self.weights = weights",
+    )
+    write("conf/method/mine.yaml", "_target_: weighted.Weighted\nweights: null")
+    line = "run -m --config-dir conf dataset=heart method=mine workers=0"
+    assert cli(line, "method.weights=/a/w.pt,/b/w.pt").code == 0
+    assert "/w.pt have one name" in cli("export runs.zip").err
+    assert "Exported 1 runs" in cli("export runs.zip method.weights=/a/w.pt").out
+
+
 @pytest.mark.parametrize(
     "change",
     [

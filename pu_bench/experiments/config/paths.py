@@ -4,10 +4,20 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-# From the root, a drive or the home folder to the last separator. A URL or `test/f1` is not one.
+# From the root, a drive or the home folder to the last separator. A URL, `test/f1` or a regular
+# expression such as `\w+` is not one.
 _FOLDERS = re.compile(
-    r"""(?:file://|(?<![\w:/\\.~})\]]))(?:~\w*|[A-Za-z]:)?[/\\]+(?=[^\s/\\])"""
-    r"""(?:(?:(?!['"]?, *['"]?[/~])[^/\\\n])+[/\\]+(?=[^\s/\\'"]))*"""
+    r"""
+    (?: file:// | (?P<key> [{,][ ]*[\w.]+: ) (?!//) | (?<![\w:/\\.~})\]]) )  # Hydra has {file:/a}
+    (?: /+ | (?: ~\w* | [A-Za-z]: | \\{2,}[\w.-]{2,} ) [/\\]+ ) (?=[^\s/\\])  # the root
+    (?:
+        (?: (?! ['"]?,[ ]*(?:[\w.]+:)?['"]?[/~] ) [^/\\\n]  # not into the next path of a list
+          | \\[ ,:=()\[\]{}]  # what Hydra escapes
+        )+
+        (?: /+ | \\+(?![ ,:=)\]}]) ) (?=[^\s/\\'"])
+    )*
+    """,
+    re.VERBOSE,
 )
 
 
@@ -23,4 +33,4 @@ def without_folders(value: Any) -> Any:
         return {key: without_folders(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map(without_folders, value))
-    return _FOLDERS.sub("", value) if isinstance(value, str) else value
+    return _FOLDERS.sub(r"\g<key>", value) if isinstance(value, str) else value

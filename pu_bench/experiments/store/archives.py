@@ -33,7 +33,7 @@ def portable(run: Run, store: Store) -> Run:
     run = store.whole(run, paths + [CONFIG] * is_cut_short)
     files, params, tags = dict(run.files), without_folders(run.params), _own_tags(run)
     config = files.pop(CONFIG).decode() if CONFIG in files else tags.get("config", "")
-    if any(params[key] != run.params[key] for key in params if key.startswith("method.")):
+    if any(params[key] != run.params[key] for key in params if not key.startswith("dataset.")):
         files.pop(models.CONTENT, None)  # it holds the path too
     tags = without_folders(tags) | {"config": _config(config), "cell": portable_key(run)}
     with suppress(KeyError, ValueError):  # no command, or one that was cut short inside quotes
