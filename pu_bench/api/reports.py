@@ -39,7 +39,7 @@ def report(request: Request) -> None:
     if named not in (None, *STUDIES):
         raise InputError(f"experiment={named} has no report; these do: {', '.join(STUDIES)}")
     grid = _grid_of(named or "paper", request)
-    stores = _stores(grid)
+    stores = stores_of(grid)
     runs = latest(run for store in stores for run in store.runs())
     if not runs:
         raise InputError(
@@ -62,7 +62,8 @@ def _grid_of(experiment: str, request: Request) -> Grid:
     return Grid(replace(request, overrides=(f"experiment={experiment}", *others)))
 
 
-def _stores(grid: Grid) -> list[Store]:
+def stores_of(grid: Grid) -> list[Store]:
+    """Its own store, with every waiting result logged, and then those of `tracking.also`."""
     tracking, folder = grid.controls.tracking, grid.controls.folder
     own, *others = (Store(uri, folder) for uri in (tracking.uri, *tracking.also))
     pending.deliver(own)

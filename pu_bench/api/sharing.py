@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from pu_bench.api.reports import stores_of
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.axes import read_axes
 from pu_bench.experiments.config.composer import Composer
@@ -14,7 +15,7 @@ from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.paths import without_folders
 from pu_bench.experiments.config.request import RUN_CONTROLS, Request
 from pu_bench.experiments.console import say
-from pu_bench.experiments.store import archives, pending
+from pu_bench.experiments.store import archives
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
@@ -29,24 +30,29 @@ def export_runs(file: Path, request: Request) -> None:
         raise InputError(f"{file} looks like an override; give the file first")
     if file.exists() and not _is_an_export(file):
         raise InputError(f"{file} exists, and is not an export; name another file")
-    store = _store(request)
-    pending.deliver(store)
-    if not (runs := _selected(list(latest(store.runs()).values()), request)):
+    stores = stores_of(_unchanged_grid(request))
+    held = [(run, store) for store in stores for run in store.runs()]
+    if not (runs := _selected(list(latest(run for run, _ in held).values()), request)):
         which = f" with {' '.join(request.changes)}" if request.changes else ""
-        raise InputError(f"the store {store} has no runs{which} to export")
+        raise InputError(f"the store {stores[0]} has no runs{which} to export")
     _require_distinct_files(runs)
+    store_of = {run.run_id: store for run, store in reversed(held)}
+    portable = (archives.portable(run, store_of[run.run_id]) for run in runs)
     with drafting(file.absolute().parent) as draft:
-        archives.write_archive((archives.portable(run, store) for run in runs), draft / file.name)
+        archives.write_archive(portable, draft / file.name)
     say(f"Exported {len(runs):,} runs: {file} ({file.stat().st_size / 1e6:.2f} MB)")
 
 
 def import_runs(file: Path, request: Request) -> None:
     """Log the file's runs that the store lacks, or those of them that the overrides select."""
+    if not file.is_file():
+        raise InputError(f"there is no file at {file}; give one that pu-bench export wrote")
     # The whole file is read first, so that a damaged one adds nothing.
     offered = _selected([replace(run, files={}) for run in archives.read_archive(file)], request)
     if not offered:
         raise InputError(f"{file} has no runs with {' '.join(request.overrides)}")
-    store = _store(request)
+    controls = _unchanged_grid(request).controls
+    store = Store(controls.tracking.uri, controls.folder)
     with store.clear_errors():
         new = {run.run_id for run in offered} - store.backend.receipts()
     waiting = (run for run in archives.read_archive(file) if run.run_id in new)
@@ -59,10 +65,10 @@ def _is_an_export(file: Path) -> bool:
     return zipfile.is_zipfile(file) and zipfile.Path(file, archives.RUNS).exists()
 
 
-def _store(request: Request) -> Store:
+def _unchanged_grid(request: Request) -> Grid:
+    """Without the overrides that select runs, since only its controls are needed."""
     lines = tuple(line for line in request.overrides if line not in request.changes)
-    controls = Grid(replace(request, overrides=lines)).controls
-    return Store(controls.tracking.uri, controls.folder)
+    return Grid(replace(request, overrides=lines))
 
 
 def _selected(runs: list[Run], request: Request) -> list[Run]:

@@ -79,6 +79,19 @@ def test_overrides_select_runs(cli, store):
     assert "is not an export" in cli("export outputs/mlflow.db").err
 
 
+def test_an_export_takes_in_the_other_stores(cli, store, theirs):
+    cli("run dataset=heart method=ramp trainer.epochs=2")
+    cli("run dataset=heart method=nnpu trainer.epochs=3 output_dir=theirs")
+    assert "Exported 2 runs" in cli("export a.zip tracking.also=[theirs/mlflow.db]").out
+    lines = zipfile.Path("a.zip", "runs.jsonl").read_text().splitlines()
+    assert [len(json.loads(line)["curves"]["train/risk"]) for line in lines] == [2, 3]
+
+
+@pytest.mark.parametrize("file", ["nothing.zip", "."])
+def test_import_names_a_file_that_is_not_there(cli, file):
+    assert f"there is no file at {file}" in cli("import", file).err
+
+
 def test_no_path_travels_and_the_file_is_found_by_its_name(cli, store, theirs, tmp_path, write):
     folder = tmp_path / ("a secret folder with a long name " * 4).strip()
     folder.mkdir()
