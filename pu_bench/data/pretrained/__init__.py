@@ -1,0 +1,123 @@
+"""Texts and images to vectors, by a network that someone else trained. No label is involved."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+from pathlib import Path
+
+import numpy as np
+
+from pu_bench.data.pretrained import files, inputs
+from pu_bench.data.pretrained.cache import Cache
+from pu_bench.data.pretrained.progress import counting
+from pu_bench.errors import InputError
+
+RECIPE = 1  # raise it when resizing or pooling changes, so that older vectors are not used
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A frozen network that turns each text or image into a vector, computed once and cached.
+
+    It holds only a name, so it is small to save. The network is loaded for rows not yet cached.
+
+    Parameters
+    ----------
+    name : str
+        A model's name on Hugging Face, or its folder.
+    size : int or None, default=None
+        The side, in pixels, to which images are resized. None is the model's own.
+    device : {"auto", "cpu", "cuda"}, default="auto"
+        With any but "cpu", a GPU is used if there is one.
+    expected_hash : str or None, default=None
+        If given, model files with another `content_hash()` are refused. `pinned()` sets it.
+
+    Examples
+    --------
+    >>> minilm = Pretrained("sentence-transformers/all-MiniLM-L6-v2")
+    >>> minilm.embed(["a first text", "and a second"]).shape  # doctest: +SKIP
+    (2, 384)
+    """
+
+    name: str
+    size: int | None = None
+    device: str = "auto"
+    expected_hash: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.size is not None and not (isinstance(self.size, Integral) and self.size > 0):
+            raise InputError(f"encoder.size={self.size} should be a whole number of pixels")
+
+    def content_hash(self) -> str:
+        """A hash of the model's weights and settings, wherever they lie."""
+        found = files.content_hash(files.folder_of(self.name))
+        if self.expected_hash not in (None, found):
+            raise InputError(
+                f"the files of the encoder {self.name} have changed since this model was fitted; "
+                "restore them, or fit again"
+            )
+        return found
+
+    def pinned(self) -> "Pretrained":
+        """The copy for a fitted model to keep: it works from any folder, and only with these files."""
+        name = str(files.folder_of(self.name)) if files.is_folder(self.name) else self.name
+        return replace(self, name=name, expected_hash=self.content_hash())
+
+    def embed(
+        self, X: Iterable, image_shape: Sequence[int] | None = None, *, progress: bool = True
+    ) -> np.ndarray:
+        """One float32 vector for each row.
+
+        Parameters
+        ----------
+        X : n texts, or array of shape (n, colours * height * width)
+            Pixels lie in 0 to 255, or if they are not uint8, in 0 to 1 or 0 to 16.
+        image_shape : (colours, height, width) or None, default=None
+            None means that `X` holds texts.
+        progress : bool, default=True
+            Whether to show the count of rows, while any are being computed.
+        """
+        rows = inputs.texts(X) if image_shape is None else inputs.images(X, image_shape)
+        cache, folder = Cache(self.content_hash()), files.folder_of(self.name)
+        kind = "texts" if image_shape is None else "images"
+        if kind not in (takes := files.kinds_taken(folder)):
+            raise InputError(f"the encoder {self.name} takes {takes[0]}, and these rows are {kind}")
+        if not len(rows):
+            raise InputError(f"there are no {kind} to embed")
+        keys = self._keys(rows)
+        vectors = cache.read(keys)
+        if missing := {key: row for key, row in zip(keys, rows, strict=True) if key not in vectors}:
+            with counting(f"Embedding with {self.name}", len(missing), kind, progress) as advance:
+                for batch in self._computed(folder, kind, missing):
+                    cache.write(batch)
+                    vectors |= batch
+                    advance(len(batch))
+        return np.stack([vectors[key] for key in keys])
+
+    def _keys(self, rows: list[str] | np.ndarray) -> list[bytes]:
+        """What each row's vector depends on, besides the model."""
+        if isinstance(rows, list):
+            return [hashlib.sha256(f"{RECIPE} text {text}".encode()).digest() for text in rows]
+        how = f"{RECIPE} image {rows.shape[1:]} {self.size} ".encode()
+        return [hashlib.sha256(how + image.tobytes()).digest() for image in rows]
+
+    def _computed(self, folder: Path, kind: str, rows: dict) -> Iterable[dict[bytes, np.ndarray]]:
+        from pu_bench.data.pretrained import networks  # torch takes seconds to import
+
+        keys, values = list(rows), list(rows.values())
+        try:
+            batches = (
+                networks.text_vectors(folder, values, self.device)
+                if kind == "texts"
+                else networks.image_vectors(folder, values, self.size, self.device)
+            )
+            for positions, vectors in batches:
+                if not np.isfinite(vectors).all():
+                    raise InputError("it gives numbers that are not finite")
+                yield {keys[at]: vector for at, vector in zip(positions, vectors, strict=True)}
+        except Exception as error:  # each library has errors of its own for a model it cannot run
+            if isinstance(error, ModuleNotFoundError) and error.name in files.EXTRA:
+                raise InputError(files.INSTALL) from error
+            reason = files.first_sentence(error)
+            raise InputError(f"cannot use the encoder {self.name}: {reason}") from error
