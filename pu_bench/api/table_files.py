@@ -3,7 +3,13 @@
 import sys
 from pathlib import Path
 
-from pu_bench.api.tables import checked_candidates, fit_labelled, log_fit, open_store
+from pu_bench.api.tables import (
+    checked_candidates,
+    checked_encoder,
+    fit_labelled,
+    log_fit,
+    open_store,
+)
 from pu_bench.data.tables.labelled import with_labels
 from pu_bench.data.tables.options import ReadOptions
 from pu_bench.data.tables.reading import read_table
@@ -30,15 +36,19 @@ def fit_file(
     overwrite: bool,
     tracking_uri: str | None,
     command: str,
+    encoder: str | None = None,
 ) -> None:
     """`fit_table` on a file, saved in `out`. It is logged only once it is saved."""
     started, store = now(), open_store(tracking_uri)
     estimators = checked_candidates(method, prior, seed)
     writing.check_folder(out, overwrite)
+    pretrained = checked_encoder(encoder)
     say(f"Reading {file}")
     table = read_table(file, options, [label])
     read = with_labels(table, label, positive, [*ignore, *filter(None, [group])], options, kind)
-    found, settings = fit_labelled(table.cells, read, estimators, group or None, prior, seed)
+    found, settings = fit_labelled(
+        table.cells, read, estimators, group or None, prior, seed, pretrained=pretrained
+    )
     found.save(out, overwrite=overwrite)
     _warn(*found.cautions)
     say(f"{found}\nReport: {out / 'report.html'}")

@@ -16,7 +16,10 @@ import yaml
 from rich.progress import Progress, TimeElapsedColumn
 from sklearn.base import BaseEstimator
 
+from pu_bench import components
 from pu_bench.data.datasets import Dataset
+from pu_bench.data.pretrained import Pretrained
+from pu_bench.data.tables.encoding import to_embed
 from pu_bench.data.tables.frames import RawTable
 from pu_bench.data.tables.labelled import LabelledTable, with_labels
 from pu_bench.data.tables.options import ReadOptions, setting
@@ -48,6 +51,7 @@ def fit_table(
     kind: Mapping[Hashable, str] | None = None,
     group: Hashable = None,
     method: str | BaseEstimator | None = None,
+    encoder: str | Path | None = None,
     prior: float | None = None,
     seed: int = 0,
     decimal: Literal[".", ","] | None = None,
@@ -79,6 +83,9 @@ def fit_table(
     method : str, classifier or None, default=None
         "forest", "boosting", a name in `list_methods()`, or a scikit-learn classifier, which is
         copied and trained on labelled against unlabelled rows. None compares four methods.
+    encoder : str, path or None, default=None
+        A pretrained model that embeds the text columns: "minilm", a name on Hugging Face, or a
+        folder. It needs the extra `pu-bench[encoders]`. None takes tf-idf of the words.
     prior : float or None, default=None
         The share of positives among all rows. None estimates it.
     seed : int, default=0
@@ -119,6 +126,7 @@ def fit_table(
     ):
         if value not in (None, *choices):
             raise InputError(f"{setting(name, value)} should be {choices[0]!r} or {choices[1]!r}")
+    pretrained = checked_encoder(encoder)
     left_out = list(ignore) if isinstance(ignore, list | tuple | set | pd.Index) else [ignore]
     read = with_labels(
         RawTable.of(frame),
@@ -130,7 +138,9 @@ def fit_table(
         ReadOptions(decimal=decimal, date_order=date_order),
         list((kind or {}).items()),
     )
-    found, settings = fit_labelled(frame, read, estimators, group, prior, seed, progress)
+    found, settings = fit_labelled(
+        frame, read, estimators, group, prior, seed, progress, pretrained
+    )
     for caution in found.cautions:
         warnings.warn(caution, stacklevel=2)
     if not found.summary["signal"]:
@@ -154,6 +164,20 @@ def checked_candidates(
     return make_candidates(method, prior, seed)
 
 
+def checked_encoder(encoder: str | Path | None) -> Pretrained | None:
+    """The model that a short name, a name on Hugging Face or a folder means, with its files at hand."""
+    if encoder is None or encoder == "none":
+        return None
+    if not (encoder and isinstance(encoder, str | Path)) or encoder == "suggested":
+        raise InputError(
+            f"{setting('encoder', encoder)} should be minilm, a name on Hugging Face or a folder"
+        )
+    name = str(encoder.absolute()) if isinstance(encoder, Path) else encoder
+    if name in components.options("encoder"):
+        name = components.standalone("encoder", name)["name"]
+    return Pretrained(name).pinned()
+
+
 def fit_labelled(
     frame: pd.DataFrame,
     read: LabelledTable,
@@ -162,6 +186,7 @@ def fit_labelled(
     prior: float | None,
     seed: int,
     progress: bool = True,
+    pretrained: Pretrained | None = None,
 ) -> tuple[TableFit, dict[str, Any]]:
     """The fit of `frame`, which `read` holds typed, and the settings to log with it."""
     notes = _description(read)
@@ -173,13 +198,18 @@ def fit_labelled(
         say("\n".join(notes))
     groups = None if group is None else read.table.cells[read.table.find(group, setting("group"))]
     prior = None if prior is None else float(prior)
+    if pretrained:  # into the cache now, so that its bar and its warnings are not hidden below
+        for name in to_embed(read.values):
+            pretrained.embed(read.values[name].tolist(), progress=progress)
     with _stages(FOLDS * (len(estimators) + 2) + 3, progress) as stage, warnings.catch_warnings():
         warnings.simplefilter(
             "ignore", UserWarning
         )  # of single folds; the findings judge the whole
-        analysis = analyse(read, estimators, groups, prior, seed, stage)
+        analysis = analyse(read, estimators, groups, prior, seed, stage, pretrained)
     settings = {"prior": prior, "group": group, "seed": seed, "method": analysis.best.name}
     settings |= {"file": read.table.name, "label": read.label, "columns": ", ".join(read.values)}
+    if pretrained:
+        settings |= {"encoder": pretrained.name, "encoder_hash": pretrained.expected_hash}
     return TableFit(frame, read, analysis), settings
 
 

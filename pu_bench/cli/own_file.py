@@ -32,6 +32,11 @@ def fit(arguments: list[str]) -> None:
         metavar="NAME",
         help="forest, boosting or one in pu-bench list; default: compare",
     )
+    add(
+        "--encoder",
+        metavar="NAME",
+        help="embed text with minilm, a Hugging Face model or a folder; default: tf-idf",
+    )
     add("--prior", type=float, metavar="P", help="the share of positives among all rows, if known")
     add("--seed", type=_at_least(0), default=0)
     add("--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, or outputs/mlflow.db")

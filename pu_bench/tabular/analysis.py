@@ -12,6 +12,7 @@ from pu_bench.arrays import Mask, Scores
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.link import fit_link
 from pu_bench.correction.rates import NoiseEstimate
+from pu_bench.data.pretrained import Pretrained
 from pu_bench.data.tables.encoding import Encoder
 from pu_bench.data.tables.labelled import LabelledTable
 from pu_bench.data.tables.options import setting
@@ -45,11 +46,12 @@ def analyse(
     prior: float | None,
     seed: int,
     stage: Callable[[str], object],
+    pretrained: Pretrained | None = None,
 ) -> Analysis:
     """`stage` is told what is under way, after each model that is fitted."""
     s, groups = read.labelled, validation.row_groups(read.values, group)
     folds = validation.assign_folds(s, groups, stream(seed, "folds"))
-    encoder = Encoder.of(read.values)
+    encoder = Encoder.of(read.values, pretrained)
     X, names = encoder.transform(read.values), np.array(list(read.values), object)
     rows = _sample(s, folds, stream(seed, "compared"))
     sample = X[rows], s[rows], folds[rows]

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from pu_bench.arrays import Matrix
+from pu_bench.data.pretrained import Pretrained
 from pu_bench.data.tables.columns import TYPED, USED, kind_of, typed
 from pu_bench.data.tables.frames import RawTable
 from pu_bench.data.tables.options import ReadOptions
@@ -24,8 +25,26 @@ FURTHEST = 6  # standard deviations, so that an outlier cannot dominate
 
 
 @dataclass(frozen=True)
+class EmbeddedText:
+    """A text column's vectors, centred, and scaled to vary in all as much as one column of numbers."""
+
+    pretrained: Pretrained
+    mean: np.ndarray
+    spread: float
+
+    @classmethod
+    def of(cls, texts: list[str], pretrained: Pretrained) -> "EmbeddedText":
+        vectors = pretrained.embed(texts)
+        spread = float(np.sqrt(vectors.var(axis=0, dtype=float).sum()))
+        return cls(pretrained.pinned(), vectors.mean(axis=0), spread if spread > 1e-6 else 1.0)
+
+    def transform(self, texts: list[str]) -> np.ndarray:
+        return (self.pretrained.embed(texts) - self.mean) / self.spread
+
+
+@dataclass(frozen=True)
 class Encoder:
-    """Standardises numbers and dates, one-hot encodes categories, and takes tf-idf of text."""
+    """Standardises numbers and dates, one-hot encodes categories, and embeds text or takes its tf-idf."""
 
     transformers: dict[str, Any]  # by column
     widths: list[int]
@@ -34,7 +53,7 @@ class Encoder:
     typing: tuple[dict[str, str], ReadOptions] | None = None
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Encoder":
+    def of(cls, table: pd.DataFrame, pretrained: Pretrained | None = None) -> "Encoder":
         """Fit to any DataFrame. A column of strings is read as it would be in a file."""
         typing = None
         if not table.attrs.get(TYPED):
@@ -45,7 +64,13 @@ class Encoder:
                 raise InputError("the table has only identifiers and constants to learn from")
             table, options = typed(raw, kinds, ReadOptions(), ReadOptions())
             typing = kinds, options
-        transformers = {name: _transformer(table[name]).fit(_input(table[name])) for name in table}
+        embedded = {}
+        if pretrained:
+            embedded = {n: EmbeddedText.of(_input(table[n]), pretrained) for n in to_embed(table)}
+        transformers = {
+            name: embedded.get(name) or _transformer(table[name]).fit(_input(table[name]))
+            for name in table
+        }
         widths = [t.transform(_input(table[name][:1])).shape[1] for name, t in transformers.items()]
         has_text = any(isinstance(t, TfidfVectorizer) for t in transformers.values())
         is_sparse = has_text or len(table) * sum(widths) > MOST_DENSE_CELLS
@@ -77,9 +102,25 @@ class Encoder:
         return found
 
     @property
+    def pretrained(self) -> Pretrained | None:
+        """What embeds its text columns, if anything does."""
+        embedded = (t for t in self.transformers.values() if isinstance(t, EmbeddedText))
+        return next((text.pretrained for text in embedded), None)
+
+    @property
     def sources(self) -> np.ndarray:
         """For each feature, the position of the column that it comes from."""
         return np.repeat(np.arange(len(self.widths)), self.widths)
+
+
+def to_embed(table: pd.DataFrame) -> list[str]:
+    """The text columns of a typed table. An encoder was asked for, so it must have some."""
+    if names := [name for name in table if table[name].dtype == "str"]:
+        return names
+    raise InputError(
+        "a pretrained encoder embeds a table's text columns, and none was read as text; "
+        "leave the encoder out, or give a column the kind text"
+    )
 
 
 def _dense(block: Any) -> np.ndarray:
