@@ -144,6 +144,11 @@ def write(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def _embeddings_are_cached_apart(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PU_BENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(autouse=True)
 def _examples_run_in_an_empty_folder(request, monkeypatch):
     if isinstance(request.node, pytest.DoctestItem):
         monkeypatch.chdir(request.getfixturevalue("tmp_path"))

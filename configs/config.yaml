@@ -1,6 +1,7 @@
 defaults:
   - _self_
   - dataset: synthetic
+  - encoder: none
   - noise: contaminate
   - method: nnpu
   - model: mlp
@@ -16,6 +17,7 @@ device: auto  # auto, cpu or cuda
 split:
   test_size: 0.3
   validation_size: 0.0  # the share of training rows held out for validation/pu_auc
+  prior: null  # drop rows of one class at random, until this share is positive
 
 labeling:
   frequency: 0.5  # the share of training positives that get a label

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import site
 import subprocess
 import sys
 import zipfile
@@ -40,7 +39,7 @@ def test_the_wheel_reproduces_and_retrains_only_for_code_that_matters(installed,
 
     def pu_bench(*words):
         # -S skips the .pth file through which the checkout itself is installed.
-        path = os.pathsep.join([str(installed), *site.getsitepackages()])
+        path = os.pathsep.join([str(installed), *(p for p in sys.path if p.endswith("-packages"))])
         done = subprocess.run(
             [sys.executable, "-S", "-m", "pu_bench", *words],
             cwd=folder,

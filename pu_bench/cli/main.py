@@ -19,7 +19,7 @@ def list_options(arguments: list[str]) -> None:
 
     from pu_bench.components import describe_options
 
-    for group in ("method", "dataset", "noise", "model", "prior", "experiment"):
+    for group in ("method", "dataset", "encoder", "noise", "model", "prior", "experiment"):
         print(f"{group}=")
         for name, description in describe_options(group).items():
             print(f"  {name:<21}{description}")

@@ -22,7 +22,9 @@ class Sample:
 
     rows: np.ndarray
     s: Mask
-    noise_rate: float  # the share of the clean labels that the noise moved or removed
+    noise_rate: (
+        float  # the share of the clean labels that the noise moved or removed, or that are wrong
+    )
     held_out_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     held_out_s: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
 
@@ -51,16 +53,29 @@ def draw_sample(
     given: np.ndarray | None = None,
     X: Matrix | None = None,
     bias: float = 0.0,
+    observed: Mask | None = None,
 ) -> Sample:
     """Label a share `frequency` of the positives at random, or take `given`; then add `noise`.
 
     Under `case_control` the labels come from one stratified half, whose other rows are dropped,
     so that the unlabelled half stays a fair sample of the population. `X` is for a noise that
     depends on the features, and for a `bias` towards labelling the most obvious positives.
+    `observed` is the data set's own noisy labels, for a noise that draws from them.
     """
     rng = stream(seed, "labels")
     single_set = scenario == "single_set"
     source = np.ones(len(y), bool) if single_set else stratified_mask(y, 0.5, rng)
+    if "own_labels" in inspect.signature(noise).parameters:
+        if bias or given is not None:
+            raise InputError(
+                "noisy labels of the data's own go with no labeling.bias, and no other labels"
+            )
+        s = np.zeros(len(y), bool)
+        own = _share_of(observed, source, frequency, rng)
+        s[source] = noise(own, y[source], stream(seed, "noise"), own_labels=own)
+        rows = np.flatnonzero(s | ~source | single_set)
+        return Sample(rows, s[rows], float(np.mean(~y[s])))
+
     positives = np.flatnonzero(y[source])
     clean = np.zeros(source.sum(), bool)
     features = {} if X is None else {"X": X[source]}
@@ -84,3 +99,18 @@ def draw_sample(
         raise InputError(f"noise.rate leaves none of the {clean.sum()} labelled rows labelled")
     rows = np.flatnonzero(s | ~source | single_set)
     return Sample(rows, s[rows], float(np.mean(~s[source][clean])))
+
+
+def _share_of(observed: Mask | None, source: Mask, share: float, rng: np.random.Generator) -> Mask:
+    """Among the `source` rows, a random share of those that the data's own labels call positive."""
+    if observed is None:
+        raise InputError(
+            "this noise needs a data set with noisy labels of its own: cifar10n, noisy_agnews, or a "
+            "file with dataset.observed=..."
+        )
+    called = rng.permutation(np.flatnonzero(observed[source]))
+    if not (count := round(share * len(called))):
+        raise InputError(
+            f"labeling.frequency={share} marks none of {len(called)} observed positives"
+        )
+    return np.isin(np.arange(source.sum()), called[:count])

@@ -1,4 +1,4 @@
-"""Two interpretations of the paper's noise, and two kinds that depend on the features X.
+"""The paper's two kinds of noise, two that depend on the features X, and people's real errors.
 
 Each takes the clean labels `s` and the truth `y`, both boolean, and returns the noisy labels.
 The draws do not depend on `rate`, so the rows changed at one rate are changed at every higher one.
@@ -109,6 +109,50 @@ def subgroup(
         return np.concatenate([rng.permutation(inside), outside])
 
     return _replace(s, y, rng, rate, order)
+
+
+def observed(
+    s: Mask, y: Mask, rng: np.random.Generator, *, own_labels: Mask, rate: Rate = 0.0
+) -> np.ndarray:
+    """People's real errors: the labelled set is `own_labels`.
+
+    That is a random share of the rows which the data set's own, fallible labels call positive. The
+    data decides η, so `rate` must be 0.
+
+    Examples
+    --------
+    >>> y, theirs = np.array([True, True, False]), np.array([True, False, True])
+    >>> observed(y, y, np.random.default_rng(0), own_labels=theirs).tolist()
+    [True, False, True]
+    """
+    _require_no_rate(rate)
+    return own_labels.copy()
+
+
+def matched(
+    s: Mask, y: Mask, rng: np.random.Generator, *, own_labels: Mask, rate: Rate = 0.0
+) -> np.ndarray:
+    """Uniform noise that matches `observed`: as many labels in each class, on rows drawn at random.
+
+    Examples
+    --------
+    >>> y, theirs = np.arange(20) < 10, np.arange(20) >= 7
+    >>> s = matched(y, y, np.random.default_rng(0), own_labels=theirs)
+    >>> int((s & y).sum()), int((s & ~y).sum())
+    (3, 10)
+    """
+    _require_no_rate(rate)
+    noisy = own_labels.copy()
+    for members in (y, ~y):
+        noisy[members] = rng.permutation(own_labels[members])
+    return noisy
+
+
+def _require_no_rate(rate: float) -> None:
+    if rate:
+        raise InputError(
+            f"noise.rate={rate}: with a data set's own noisy labels, the data decides it"
+        )
 
 
 def most_positive_first(

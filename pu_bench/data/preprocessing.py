@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pu_bench.arrays import Matrix, RawFeatures
+from pu_bench.data.pretrained import Pretrained
 from pu_bench.errors import InputError
 
 Preprocess = Literal["standardize", "center_pixels", "tfidf", "columns", "none"]
@@ -33,14 +34,26 @@ class Preprocessor:
 
     kind: Preprocess
     fitted: Any  # a transformer, the mean of the pixels, or None
+    # Texts and images go through this first. Its embeddings are standardised, whatever `kind` is.
+    pretrained: Pretrained | None = None
+    image_shape: tuple[int, ...] | None = None
 
     @classmethod
-    def of(cls, train: RawFeatures, kind: Preprocess) -> "Preprocessor":
+    def of(
+        cls,
+        train: RawFeatures,
+        kind: Preprocess,
+        pretrained: Pretrained | None = None,
+        image_shape: tuple[int, ...] | None = None,
+    ) -> "Preprocessor":
         train, fitted = _as_numbers(train), None
         if kind == "columns":
             from pu_bench.data.tables.encoding import Encoder  # nothing else here needs pandas
 
-            return cls(kind, Encoder.of(train))
+            return cls(kind, Encoder.of(train, pretrained))
+        if pretrained:
+            fitted = StandardScaler().fit(pretrained.embed(train, image_shape))
+            return cls("standardize", fitted, pretrained, image_shape)
         if kind == "center_pixels":
             return cls(kind, train.mean(axis=0).astype(np.float32))
         if kind == "tfidf":
@@ -50,9 +63,17 @@ class Preprocessor:
             fitted = make_pipeline(SimpleImputer(strategy="median"), scaler).fit(train)
         return cls(kind, fitted)
 
+    @property
+    def takes_text(self) -> bool:
+        return isinstance(self.fitted, TfidfVectorizer) or bool(
+            self.pretrained and not self.image_shape
+        )
+
     def transform(self, X: RawFeatures) -> Matrix:
         """The features, as float32."""
         X = _as_numbers(X)
+        if self.pretrained:
+            X = self.pretrained.embed(X, self.image_shape)
         if self.kind == "center_pixels":
             X = (X - self.fitted) / 255
         elif self.fitted is not None:

@@ -37,6 +37,34 @@ def split_rows(
     return rng.permutation(np.flatnonzero(~in_test)), np.flatnonzero(in_test)
 
 
+def fixed_rows(y: Mask, in_test: Mask, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """As `split_rows`, for a data set that comes with its own test rows."""
+    if a_part_lacks_a_class(y, in_test):
+        raise InputError("the data set's training rows and its test rows each need both classes")
+    return rng.permutation(np.flatnonzero(~in_test)), np.flatnonzero(in_test)
+
+
+def with_prior(rows: np.ndarray, y: Mask, prior: float, rng: np.random.Generator) -> np.ndarray:
+    """The most of `rows` of which a share `prior` is positive. No row is repeated.
+
+    Examples
+    --------
+    >>> y = np.arange(100) < 50
+    >>> kept = with_prior(np.arange(100), y, 0.2, np.random.default_rng(0))
+    >>> int(y[kept].sum()), len(kept)
+    (12, 62)
+    """
+    positives, negatives = (rng.permutation(rows[y[rows] == kind]) for kind in (True, False))
+    size = min(len(positives) / prior, len(negatives) / (1 - prior))
+    counts = round(size * prior), round(size * (1 - prior))
+    if not all(counts):
+        raise InputError(
+            f"split.prior={prior} leaves one class of {len(positives)} positives and "
+            f"{len(negatives)} negatives"
+        )
+    return rows[np.isin(rows, [*positives[: counts[0]], *negatives[: counts[1]]])]
+
+
 def preprocess(train: RawFeatures, test: RawFeatures, kind: Preprocess) -> tuple[Matrix, Matrix]:
     """Both parts as float32, transformed with statistics of `train`."""
     fitted = Preprocessor.of(train, kind)

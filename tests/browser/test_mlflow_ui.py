@@ -121,7 +121,7 @@ def test_two_methods_are_compared_on_accuracy(page, served):
     expect(
         page.locator(".js-plotly-plot .axis-title", has_text=re.compile("^accuracy$"))
     ).to_be_visible()
-    expect(page.get_by_role("radio", name="Model training")).to_be_checked()
+    expect(page.get_by_role("link", name="Model registry")).to_be_visible()  # GenAI's menu has none
 
 
 def test_a_runs_page_has_its_data_set_and_its_files(page, served):

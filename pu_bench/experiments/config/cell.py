@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from pu_bench.components import Given, is_component, leaves, locate, parameters
+from pu_bench.data.pretrained import Pretrained
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.method import Method
@@ -42,7 +43,15 @@ class Condition:
             "split": config.split.model_dump(exclude_defaults=True),
             "labeling": config.labeling.model_dump(exclude_defaults=True),
         }
+        if config.encoder.name:
+            settings["encoder"] = config.encoder.model_dump(exclude_defaults=True)
         return settings | ({"prior": config.prior.model_dump()} if self.method.takes_prior else {})
+
+    @cached_property
+    def pretrained(self) -> Pretrained | None:
+        """The encoder of its texts or images."""
+        name, size = self.config.encoder.name, self.config.encoder.size
+        return Pretrained(name, size=size, device=self.config.device) if name else None
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -51,6 +60,11 @@ class Condition:
     @cached_property
     def portable_identity(self) -> dict[str, Any]:
         return dict(_without_defaults(without_folders(self.settings)))
+
+    @cached_property
+    def has_real_noise(self) -> bool:
+        """Whether the data's own labels decide the noise rate."""
+        return "own_labels" in parameters(locate(self.config.node("noise")["_target_"]))
 
     @cached_property
     def has_objects(self) -> bool:
@@ -69,6 +83,7 @@ class Condition:
         """The settings as MLflow params, under the keys that a user would override."""
         config, settings = self.config, dict(self.settings)
         params = {group: self.names[group] for group in ("dataset", "method", "noise")}
+        params["encoder"] = self.names["encoder"] if "encoder" in settings else "none"
         params["prior"] = self.names["prior"] if "prior" in settings else "none"
         method = settings["method"] = dict(settings["method"])
         if method.get("model") == config.node("model"):
@@ -126,6 +141,7 @@ class Cell:
     def _key_of(self, identity: dict[str, Any]) -> str:
         condition = self.condition
         names = {group: n for group, n in condition.names.items() if group in condition.settings}
+        names.pop("encoder", None)  # its settings name the model, however it was chosen
         return digest([names, identity | {"seed": self.seed}])
 
     @property
@@ -145,7 +161,8 @@ class Cell:
         """Its name, with the seed and the `swept` keys first, since a list of runs cuts names short."""
         params = self.params
         words = {"method": params["method"], "dataset": params["dataset"]}
-        words["noise.rate"] = f"{params['noise']}={params['noise.rate']}"
+        rate = "" if self.condition.has_real_noise else f"={params['noise.rate']}"
+        words["noise.rate"] = params["noise"] + rate
         others = [key for key in self.condition.overrides if key in params and key != "noise"]
         words |= {
             key: f"{key}={without_folders(params[key])}"

@@ -32,6 +32,11 @@ from pu_bench.experiments.config.resolving import resolved
 from pu_bench.experiments.config.schema import Config, check_config, check_seed
 
 
+def _names_a_model(choice: Choice) -> bool:
+    """As in `encoder=org/model` or `encoder=./folder`, which Hydra would take for a YAML file."""
+    return choice.key == "encoder" and "/" in str(choice.value)
+
+
 class Grid:
     """The cells of a request. A single run is a grid of one."""
 
@@ -143,6 +148,11 @@ class Grid:
         for choice in chosen:
             if stand_in := self._objects.stand_in(choice):
                 values[choice.key], names[choice.key] = stand_in, choice.value
+            elif _names_a_model(choice):
+                values["encoder"], names["encoder"] = (
+                    {"name": choice.value, "size": None},
+                    choice.value,
+                )
         job_options: Any = HydraConfig.get().runtime.choices
         with flag_override(job_options, "readonly", False):
             job_options.update(names)
@@ -156,6 +166,7 @@ class Grid:
             choice.line
             for choice in chosen
             if not (objects.stand_in(choice) or objects.is_set_on_object(choice, chosen))
+            if not _names_a_model(choice)
         ]
         return self.composer.compose([*self._hydra_lines, *lines])
 

@@ -13,7 +13,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from pu_bench.errors import InputError
 
-GROUPS = ("dataset", "noise", "method", "model", "prior")
+GROUPS = ("dataset", "encoder", "noise", "method", "model", "prior")
 MOST_CELLS = 100_000
 # These say where and how a sweep runs. They affect no result, and a URI may hold a password, so
 # they are not logged.

@@ -23,7 +23,18 @@ from pu_bench.experiments.config.request import GROUPS, name_of
 from pu_bench.training.schedules import Schedule
 
 # Arguments that the runner supplies, and so are no settings of a group.
-SUPPLIED = {"X", "s", "y", "rng", "true_labels", "seed", "scenario", "random_state", "device"}
+SUPPLIED = {
+    "X",
+    "s",
+    "y",
+    "rng",
+    "own_labels",
+    "true_labels",
+    "seed",
+    "scenario",
+    "random_state",
+    "device",
+}
 
 
 class Section(BaseModel):
@@ -35,6 +46,12 @@ class Section(BaseModel):
 class Split(Section):
     test_size: Share
     validation_size: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    prior: Share | None = None
+
+
+class Encoder(Section):
+    name: str | None = None
+    size: Count | None = None
 
 
 class Labeling(Section):
@@ -84,6 +101,7 @@ class Config(Section):
     """All of a cell's config but its seed."""
 
     dataset: DatasetGroup
+    encoder: Encoder = Encoder()
     noise: Group
     method: Group
     model: Group
@@ -126,6 +144,8 @@ def check_config(values: dict[str, Any]) -> Config:
             raise InputError(f"{key} is not a setting; pu-bench run --help lists them") from None
         if problem["type"] == "missing":
             raise InputError(f"{key} is missing") from None
+        if problem["type"] == "list_type":
+            raise InputError(f"{key} takes a list, as in {key}=[{problem['input']}]") from None
         demand = problem["msg"].removeprefix("Input ")
         raise InputError(f"{key}={problem['input']!r}: {demand}") from None
     # The model comes before the method that holds it, so that an error names model.hidden.

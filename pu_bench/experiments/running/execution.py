@@ -15,9 +15,9 @@ from pu_bench.components import build
 from pu_bench.data.datasets import Dataset
 from pu_bench.data.labeling import Sample, draw_sample, reads_features
 from pu_bench.data.preprocessing import Preprocessor, check_preprocess
-from pu_bench.data.splitting import split_rows
+from pu_bench.data.splitting import fixed_rows, split_rows, with_prior
 from pu_bench.diagnostics import diagnose, probe_rows
-from pu_bench.errors import DivergedError
+from pu_bench.errors import DivergedError, InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.methods.base import PUClassifier
@@ -62,11 +62,13 @@ class Outcome:
 
 
 def group_by_split(cells: Sequence[Cell]) -> list[list[Cell]]:
-    """Cells with the same training and test rows."""
+    """Cells with the same training and test rows, and the same features."""
     groups = defaultdict(list)
     for cell in cells:
         settings = cell.condition.settings
-        groups[digest([settings["dataset"], settings["split"]]), cell.seed].append(cell)
+        groups[
+            digest([settings.get(key) for key in ("dataset", "encoder", "split")]), cell.seed
+        ].append(cell)
     return list(groups.values())
 
 
@@ -78,12 +80,30 @@ class Split:
         self.seed, self.dataset = cell.seed, dataset
         self.curves = curves  # whether to test each network after each epoch
         check_preprocess(self.dataset.X, config.dataset.preprocess)
-        self.train, self.test = split_rows(
-            self.dataset.y, config.split.test_size, stream(self.seed, "split")
-        )
+        self.pretrained = cell.condition.pretrained
+        if (
+            self.pretrained
+            and dataset.X.ndim == 2
+            and not (dataset.image_shape or hasattr(dataset.X, "iloc"))
+        ):
+            raise InputError(
+                f"encoder={cell.condition.names['encoder']} needs texts or images, and "
+                f"dataset={cell.condition.names['dataset']} has neither"
+            )
+        self.train, self.test = self._rows()
         self.y_train, self.y_test = self.dataset.y[self.train], self.dataset.y[self.test]
         self._samples: dict[str, Sample] = {}
         self._priors: dict[tuple[bytes, bytes, str], float] = {}
+
+    def _rows(self) -> tuple[Rows, Rows]:
+        y, fixed, split = self.dataset.y, self.dataset.test, self.config.split
+        rng = stream(self.seed, "split")
+        train, test = (
+            split_rows(y, split.test_size, rng) if fixed is None else fixed_rows(y, fixed, rng)
+        )
+        if split.prior:
+            train, test = (with_prior(rows, y, split.prior, rng) for rows in (train, test))
+        return train, test
 
     @cached_property
     def features(self) -> tuple[Matrix, Matrix]:
@@ -93,7 +113,8 @@ class Split:
 
     @cached_property
     def preprocessor(self) -> Preprocessor:
-        return Preprocessor.of(self._raw(self.train), self.config.dataset.preprocess)
+        kind, shape = self.config.dataset.preprocess, self.dataset.image_shape
+        return Preprocessor.of(self._raw(self.train), kind, self.pretrained, shape)
 
     def _raw(self, rows: Rows) -> RawFeatures:
         return getattr(self.dataset.X, "iloc", self.dataset.X)[rows]
@@ -102,7 +123,10 @@ class Split:
         labeling, noise = cell.config.labeling, cell.config.node("noise")
         key = digest([labeling.model_dump(), noise])
         if key not in self._samples:
-            given = None if self.dataset.s is None else self.dataset.s[self.train]
+            given, observed = (
+                None if labels is None else labels[self.train]
+                for labels in (self.dataset.s, self.dataset.observed)
+            )
             self._samples[key] = draw_sample(
                 self.y_train,
                 labeling.frequency,
@@ -112,6 +136,7 @@ class Split:
                 given,
                 self.features[0] if labeling.bias or reads_features(build(noise)) else None,
                 labeling.bias,
+                observed,
             ).holding_out(self.config.split.validation_size, self.seed)
         return self._samples[key]
 
@@ -152,6 +177,8 @@ class Split:
                 supplied = self._supplied(cell, X)
                 if "prior" in supplied:
                     outcome.metrics["prior/used"] = supplied["prior"]
+                if cell.condition.method.is_ours and not self.pretrained:
+                    supplied["image_shape"] = self.dataset.image_shape
                 tasks.append((cell.estimator(**supplied), self._labels(cell)[1].astype(int)))
                 ready.append((cell, outcome))
         by_estimator = {
@@ -199,7 +226,7 @@ class Split:
         if cell.condition.method.knows_rates:  # past η = 1 − π, to rank labelled rows low is right
             outcome.faults.pop("ranks_backwards", None)
 
-    def _supplied(self, cell: Cell, X: Matrix) -> dict[str, float]:
+    def _supplied(self, cell: Cell, X: Matrix) -> dict[str, Any]:
         if cell.condition.method.knows_rates:
             return {"prior": float(self.y_train.mean()), "noise_rate": self._wrong_share(cell)}
         return {"prior": self.prior(cell, X)} if cell.condition.method.takes_prior else {}
@@ -210,11 +237,11 @@ class Split:
         return float(np.mean(~self.y_train[sample.rows][sample.s]))
 
     def _describe(self, cell: Cell, X: Matrix) -> dict[str, float]:
-        sample = self.sample(cell)
+        sample, y = self.sample(cell), np.concatenate([self.y_train, self.y_test])
         return {
-            "data/rows": len(self.dataset.y),
+            "data/rows": len(y),
             "data/features": X.shape[1],
-            "data/positive_share": float(self.dataset.y.mean()),
+            "data/positive_share": float(y.mean()),
             "data/labelled": int(sample.s.sum()),
             "prior/true": float(self.y_train.mean()),
             "noise/rate": sample.noise_rate,

@@ -10,6 +10,7 @@ from typing import Any
 
 from pu_bench.components import Given, leaves, locate
 from pu_bench.data.datasets import Dataset
+from pu_bench.data.pretrained import Pretrained
 from pu_bench.experiments.config.cell import Condition
 from pu_bench.experiments.config.hashing import ContentHasher, digest, is_installed
 
@@ -24,6 +25,7 @@ class CodeHasher:
 
     def __init__(self) -> None:
         self._file = cache(_source_file)
+        self._model_hash = cache(Pretrained.content_hash)
         self._read = cache(_read)
         self._module_hashes = cache(self._hash_with_imports)
 
@@ -42,6 +44,9 @@ class CodeHasher:
                 named.add(_module_named_by(value))
         own = loaded.hash(objects)
         hashes = self._module_hashes(frozenset(named), frozenset(loaded.modules))
+        if condition.pretrained:  # a model's files can change under its name, as code can
+            name = "-".join(Path(condition.pretrained.name).name.split())
+            hashes = hashes | {f"encoder.{name}": self._model_hash(condition.pretrained)}
         modules = " ".join(f"{hashes[name][:6]}:{name}" for name in sorted(hashes))
         return {"code": digest([hashes, own]), "modules": modules}
 

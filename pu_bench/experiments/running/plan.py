@@ -66,7 +66,7 @@ def _why_train(run: Run | None, hashes: dict[str, str], save: list[str], force: 
         return "whose code changed" + (f" in {' and '.join(edited[:3])}" if edited else "")
     if run.status == "FAILED":
         return "that failed before"
-    lacking = [kind for kind in save if kind not in run.saved]
+    lacking = [kind for kind in dict.fromkeys(save) if kind not in run.saved]
     return f"with no saved {' or '.join(lacking)}" if lacking else None
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import torch
 
+from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.errors import StoreError
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.console import counting, say
@@ -27,6 +28,7 @@ def carry_out(plan: Sequence[Step], grid: Grid, store: Store, sweep: str) -> dic
     steps = {step.cell.key: step for step in plan if step.reason}
     if steps:
         pending.prepare(store.pending)
+        _embed_once(list(steps.values()))
         recorder = Recorder.of(grid, sweep)
         tasks = [
             task
@@ -50,6 +52,16 @@ def carry_out(plan: Sequence[Step], grid: Grid, store: Store, sweep: str) -> dic
         for run in store.runs(hashes)
         if all(run.tags[tag] == hashes[run.tags["cell"]][tag] for tag in ("code", "data"))
     )
+
+
+def _embed_once(steps: Sequence[Step]) -> None:
+    """Fill the cache of embeddings here, with one progress bar, so that workers only read it."""
+    cells = {(step.source.hash, step.cell.condition.pretrained): step for step in steps}
+    for (_, pretrained), step in cells.items():
+        if pretrained and (data := step.source.held):
+            Preprocessor.of(
+                data.X, step.cell.config.dataset.preprocess, pretrained, data.image_shape
+            )
 
 
 def _executor(grid: Grid) -> Executor:

@@ -32,6 +32,11 @@ def data_hash(dataset: Dataset) -> str:
         arrays = [np.array(digest(X.tolist()).encode()) if X.dtype == object else X]
     for array in (*arrays, dataset.y, *([] if dataset.s is None else [dataset.s])):
         hasher.update(np.ascontiguousarray(array).data)
+    for name in ("observed", "test"):
+        if (marks := getattr(dataset, name)) is not None:
+            hasher.update(name.encode() + marks.tobytes())
+    if (shape := dataset.image_shape) and not (shape[0] in (1, 3) and shape[1] == shape[2]):
+        hasher.update(str(shape).encode())  # a square one follows from the rows' length
     return hasher.hexdigest()[:16]
 
 

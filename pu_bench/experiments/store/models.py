@@ -16,6 +16,7 @@ import yaml
 from scipy import sparse
 
 from pu_bench.arrays import FeaturesLike
+from pu_bench.data.conversion import as_pixel_rows
 from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.errors import InputError
 from pu_bench.scoring import ranking_scores
@@ -34,8 +35,8 @@ class RunModel:
         """The `score` and the `prediction` of each row, as in the run's scores.csv."""
         if self.preprocessor.kind != "columns" and not sparse.issparse(rows):
             array = np.asarray(rows)
-            takes_text = hasattr(self.preprocessor.fitted, "vocabulary_")
-            X = self.preprocessor.transform(array.reshape(len(array)) if takes_text else array)
+            array = array.reshape(len(array)) if self.preprocessor.takes_text else array
+            X = self.preprocessor.transform(as_pixel_rows(array)[0] if array.ndim > 2 else array)
         else:
             X = self.preprocessor.transform(rows)
         scores, predicted = ranking_scores(self.estimator, X), self.estimator.predict(X) == 1

@@ -35,6 +35,7 @@ def outdated(runs: Iterable[Run]) -> set[str]:
     keys = set()
     for run in sorted(runs, key=lambda run: -run.ended):
         dataset = sorted(item for item in run.params.items() if item[0].split(".")[0] == "dataset")
+        dataset = [item for item in dataset if item[1] != "None"]  # older runs lack newer keys
         contents = {(*dataset, run.params.get("seed")): run.tags["data"]}
         if "source" in run.tags or run.params.get("dataset._target_") in FILE_LOADERS:
             contents[*dataset, "any seed"] = run.tags.get("source", run.tags["data"])

@@ -10,7 +10,7 @@ from pu_bench.report.paper import page as paper
 from pu_bench.report.paper.views import views
 from pu_bench.report.provenance import write_runs
 from pu_bench.report.runs import count_once
-from pu_bench.report.studies import kiryo2017, leaderboard, priors, robustness, survey
+from pu_bench.report.studies import kiryo2017, leaderboard, priors, real_noise, robustness, survey
 from pu_bench.report.study import Study, table_files
 
 __all__ = ["STUDIES", "write_study"]
@@ -22,6 +22,7 @@ STUDIES = {
     "kiryo2017": Study(kiryo2017.present),
     "leaderboard": Study(leaderboard.present),
     "priors": Study(priors.present, ("prior",)),
+    "real_noise": Study(real_noise.present, ("noise", "method"), views=real_noise.views),
     "robustness": Study(robustness.present, ("noise", "method")),
     "survey": Study(survey.present),
 }

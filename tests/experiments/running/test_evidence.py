@@ -94,6 +94,7 @@ def test_a_run_is_trained_again_only_for_what_it_lacks(cli, store):
     assert "1 with no saved model" in cli("run dataset=heart save=[model]").out
     assert "1 reused" in cli("run dataset=heart save=[scores,model]").out
     assert "should be 'scores'" in cli("run dataset=heart save=[weights]").err
+    assert "as in save=[scores]" in cli("run dataset=heart save=scores").err
 
 
 def test_curves_end_on_the_test_metrics_and_change_no_result(cli, store):

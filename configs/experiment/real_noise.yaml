@@ -1,0 +1,11 @@
+# @package _global_
+# Crowd workers' wrong labels on ten tasks, beside uniform noise at the same rate
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      dataset: news_world,news_sports,news_business,news_science,cat_random,cat_worst,truck_random,truck_worst,hoofed_random,hoofed_worst
+      encoder: suggested
+      noise: observed,matched
+      method: upu,nnpu,nnpu_rectified,ramp,trunc_logistic,noise_aware,noise_aware_known,supervised
+      seed: 0,1,2,3,4

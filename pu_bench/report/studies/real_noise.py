@@ -1,0 +1,183 @@
+"""`experiment=real_noise`: people's wrong labels, beside uniform noise at the same rate."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from pu_bench.report import figures
+from pu_bench.report.conclusions import counted
+from pu_bench.report.paper.readings import BASELINES, BOUNDED
+from pu_bench.report.runs import Counts, column, percent, where
+from pu_bench.report.statistics import Estimate, by_seed, describe, paired_difference
+from pu_bench.report.study import Block, Chapter, FigureFile, Page, TableFile
+from pu_bench.report.tables import BLANK, Table, spread, with_interval
+from pu_bench.report.views import View, groups
+
+NOISES = {"observed": "Real errors", "matched": "Uniform errors"}
+# What the bounded losses are held against. The second differs from them by its loss alone.
+RIVALS = {"uPU and nnPU": BASELINES, "nnpu_rectified": ["nnpu_rectified"]}
+INTRODUCTION = (
+    "In each task, half of the training rows that crowd workers called positive are labelled, and "
+    "the test rows keep their true classes. Beside it runs a simulation with as many right and as "
+    "many wrong labels, on rows drawn at random. Whatever differs between the two is what "
+    "simulated noise hides."
+)
+
+
+def present(runs: pd.DataFrame, folder: Path) -> Page:
+    """Save the figure, and return the page."""
+    bounded, rates = _bounded_losses(runs), _noise_rates(runs)
+    points = runs.assign(
+        x=runs["noise"].map(_noise_name), y=percent(runs, "accuracy"), series=runs["method"]
+    )
+    figure = figures.line_panels(points, "", "Accuracy (%)", figures.draw_bars)
+    for ax, (_, task) in zip(figure.axes, points.groupby("dataset", sort=False), strict=False):
+        ax.set_ylim(max(0, task["y"].fillna(100).min() - 5), 100)
+    figures.save(figure, folder, "real_noise", points)
+    chapters: list[Block] = [
+        Chapter(heading, [TableFile(name, table)], name)
+        for heading, name, table in (
+            ("Every method", "real_noise", _methods(runs)),
+            ("Do bounded losses help?", "real_noise_bounded", bounded),
+            ("Can the noise rate be estimated?", "real_noise_rates", rates),
+        )
+        if len(table.numbers)
+    ]
+    by_task = [
+        FigureFile("real_noise", f"Test accuracy: {figures.BARS} The axes do not start at 0."),
+        TableFile("real_noise_tasks", _tasks(runs)),
+    ]
+    return Page(
+        "Real wrong labels, beside simulated ones",
+        [*_verdicts(bounded.numbers), *_correction(runs), *_estimates(rates.numbers)],
+        [INTRODUCTION, *chapters, Chapter("Task by task", by_task, "real_noise_tasks")],
+    )
+
+
+def views(runs: pd.DataFrame) -> list[View]:
+    """For MLflow, each task's rows of the last table."""
+    return [
+        View(f"real-{task}", f"Real noise: {task}", groups(own, ["noise", "method"]))
+        for task, own in runs.groupby("dataset", sort=False)
+    ]
+
+
+def _noise_name(noise: str) -> str:
+    return NOISES.get(noise, f"noise={noise}")
+
+
+def _methods(runs: pd.DataFrame) -> Table:
+    """Each method's accuracy over all tasks, and what real errors cost it against uniform ones."""
+    numbers, shown = [], []
+    for method, own in runs.groupby("method", sort=False):
+        row, texts = {"method": method}, {"Method": method}
+        for noise, noisy in own.groupby("noise", sort=False):
+            summary = describe(by_seed(noisy), noise)
+            row, texts[_noise_name(noise)] = row | summary, spread(*summary.values())
+        real, uniform = (where(own, {"noise": noise}) for noise in NOISES)
+        gap, note = paired_difference(real, uniform, "accuracy", ["dataset"]), Counts.of(own).note
+        numbers.append(row | {f"gap_{part}": v for part, v in vars(gap).items()} | {"note": note})
+        shown.append(texts | {"Real less uniform": with_interval(gap), "Note": note})
+    caption = (
+        f"Test accuracy in percent, averaged over {counted(runs['dataset'].nunique(), 'task')}: "
+        "mean ± standard deviation over seeds. The difference is paired by seed, with its 95% t interval."
+    )
+    return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
+
+
+def _lead(first: pd.DataFrame, second: pd.DataFrame) -> tuple[Estimate, Estimate, int]:
+    """`first` less `second` with its interval over seeds, and over tasks; and the tasks it wins."""
+    tasks = pd.Series(
+        [
+            paired_difference(own, where(second, {"dataset": task}), "accuracy").mean
+            for task, own in first.groupby("dataset")
+        ],
+        dtype=float,
+    )
+    over_seeds = paired_difference(first, second, "accuracy", ["dataset"])
+    return over_seeds, Estimate.of(tasks), int((tasks > 0).sum())
+
+
+def _bounded_losses(runs: pd.DataFrame) -> Table:
+    numbers, shown = [], []
+    for noise, noisy in runs.groupby("noise", sort=False):
+        for rival, methods in RIVALS.items():
+            seeds, tasks, wins = _lead(*(where(noisy, {"method": m}) for m in (BOUNDED, methods)))
+            if not seeds.n:
+                continue
+            row = {"noise": noise, "rival": rival, "wins": wins}
+            for unit, gap in (("seeds", seeds), ("tasks", tasks)):
+                row |= {f"{unit}_{part}": value for part, value in vars(gap).items()}
+            numbers.append(row)
+            shown.append(
+                {
+                    "Labels": _noise_name(noise),
+                    "Against": rival,
+                    "Over seeds": with_interval(seeds),
+                    "Over tasks": with_interval(tasks),
+                    "Tasks ahead": f"{wins} of {tasks.n}",
+                }
+            )
+    caption = (
+        "The bounded losses' lead in points of test accuracy, with paired 95% t intervals. That over "
+        "seeds speaks of these tasks, and that over tasks of others like them, though tasks that "
+        "share rows are not quite independent. nnpu_rectified differs from them by its loss alone."
+    )
+    return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
+
+
+def _verdicts(leads: pd.DataFrame) -> list[str]:
+    sentences = []
+    for lead in leads.to_dict("records"):
+        gap = Estimate(*(lead[f"tasks_{part}"] for part in ("mean", "low", "high", "n")))
+        how = "beat" if gap.low > 0 else "trail" if gap.high < 0 else "do not clearly differ from"
+        sentences.append(
+            f"With {_noise_name(lead['noise']).lower()}, the bounded losses {how} {lead['rival']}: "
+            f"{with_interval(gap)} points over {counted(gap.n, 'task')}."
+        )
+    return sentences or ["No seed has finished for both the bounded losses and their rivals."]
+
+
+def _correction(runs: pd.DataFrame) -> list[str]:
+    gaps = {
+        _noise_name(noise).lower(): _lead(
+            where(noisy, {"method": "noise_aware"}), where(noisy, {"method": BOUNDED})
+        )[1]
+        for noise, noisy in runs.groupby("noise", sort=False)
+    }
+    parts = [f"{with_interval(gap)} points with {name}" for name, gap in gaps.items() if gap.n]
+    return [f"noise_aware less the bounded losses is {', and '.join(parts)}."] if parts else []
+
+
+def _noise_rates(runs: pd.DataFrame) -> Table:
+    ours = where(runs, {"method": "noise_aware", "status": "finished"})
+    values = {name: column(ours, f"noise/{name}") for name in ("wrong", "estimated")}
+    keys = [ours["dataset"], ours["noise"]]
+    numbers = pd.DataFrame(values).groupby(keys, sort=False).mean().reset_index()
+    shown = numbers.groupby("dataset", sort=False)[["wrong"]].first().set_axis(["True η"], axis=1)
+    for noise, own in numbers.groupby("noise", sort=False):
+        shown[f"Estimated, {_noise_name(noise).lower()}"] = own.set_index("dataset")["estimated"]
+    texts = shown.map("{:.2f}".format).replace("nan", BLANK).rename_axis("Task").reset_index()
+    caption = (
+        "η, the share of labels that are wrong, and noise_aware's estimates: means over seeds."
+    )
+    return Table(caption, numbers, texts)
+
+
+def _estimates(rates: pd.DataFrame) -> list[str]:
+    return [
+        f"With {_noise_name(noise).lower()}, η averages {own['wrong'].mean():.2f}, and noise_aware "
+        f"estimates {own['estimated'].mean():.2f}."
+        for noise, own in rates.dropna().groupby("noise", sort=False)
+    ]
+
+
+def _tasks(runs: pd.DataFrame) -> Table:
+    keys = [runs[key] for key in ("dataset", "noise", "method")]
+    numbers = percent(runs, "accuracy").groupby(keys, sort=False).agg(["mean", "std", "count"])
+    means = numbers["mean"].unstack(sort=False).map("{:.1f}".format).replace("nan", BLANK)
+    starred = set(runs["method"][runs["sees_true_labels"]])
+    shown = means.rename(index=_noise_name, level="noise").rename_axis(["Task", "Labels"])
+    shown = shown.rename(columns=lambda method: method + "*" * (method in starred)).reset_index()
+    caption = "Test accuracy in percent: means over the seeds that finished. * sees true labels."
+    return Table(caption, numbers.reset_index(), shown)
