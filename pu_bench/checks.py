@@ -113,6 +113,9 @@ def _conform_to_class(value: Any, kind: Any, parts: tuple[Any, ...]) -> Any:
     if kind is Any or not isinstance(kind, type):  # such as an annotation that is left as text
         return value
     value = float(value) if kind is float and type(value) is int else value
+    if kind is tuple and parts[1:] == (...,) and isinstance(value, list | tuple):
+        items = (item.item() if isinstance(item, np.generic) else item for item in value)
+        return tuple(_conform(item, parts[0]) for item in items)
     fits = isinstance(value, kind) and not (kind is int and isinstance(value, bool))
     if not fits or (kind is float and not math.isfinite(value)):
         raise InputError(NOUNS.get(kind, f"a {kind.__name__}"))

@@ -28,6 +28,36 @@ class Given:
         return self.name
 
 
+class Blueprint:
+    """A node that is built anew at each call, as a torch module must be, under its run's seed.
+
+    As in Hydra, a function is called too unless it has `_partial_: true`, and `_args_` lists the
+    positional arguments.
+    """
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    def __call__(self) -> Any:
+        return _instantiate(self.node)
+
+    def __repr__(self) -> str:
+        return f"Blueprint({self.node})"
+
+
+def _instantiate(value: Any) -> Any:
+    if is_component(value):
+        named = {key: _instantiate(item) for key, item in value.items() if key != "_target_"}
+        is_partial, positional = named.pop("_partial_", False), named.pop("_args_", ())
+        call = partial(locate(value["_target_"]), *positional, **named)
+        return call if is_partial else call()
+    if isinstance(value, Mapping):
+        return {key: _instantiate(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_instantiate, value))
+    return _argument(value, {})
+
+
 def locate(path: str | Given) -> Callable[..., Any]:
     """The class or function at a dotted path."""
     target = path.value if isinstance(path, Given) else imported(path)
@@ -87,11 +117,16 @@ def build(node: Node, **offered: Any) -> Any:
     target = locate(node["_target_"])
     arguments = {key: value for key, value in offered.items() if key in parameters(target)}
     arguments |= {
-        key: _argument(value, offered)
+        key: Blueprint(value) if _is_for_later(target, key, value) else _argument(value, offered)
         for key, value in node.items()
         if key not in ("_target_", "_partial_")
     }
     return target(**arguments) if inspect.isclass(target) else partial(target, **arguments)
+
+
+def _is_for_later(target: Any, key: str, value: Any) -> bool:
+    asks = is_component(value) and hasattr(target, "_builds_later")
+    return asks and bool(target._builds_later(key, locate(value["_target_"])))
 
 
 def _argument(value: Any, offered: dict[str, Any]) -> Any:

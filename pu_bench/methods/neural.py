@@ -1,24 +1,37 @@
 """The seam between estimators and the trainer: fit is plan, train, finish."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
+from torch.nn import Module
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
 from pu_bench.checks import Count, Device, Momentum, NonNegative, Positive
+from pu_bench.data.conversion import as_pixel_rows
+from pu_bench.errors import InputError
 from pu_bench.methods.base import PUClassifier, with_parameters
 from pu_bench.seeds import as_seed
 from pu_bench.training.devices import resolve_device
 from pu_bench.training.losses import Loss, find_loss
-from pu_bench.training.networks import NETWORKS, Network
+from pu_bench.training.modules import ModuleNetwork
+from pu_bench.training.networks import CNN, NETWORKS, Network, Shape
 from pu_bench.training.objectives import Objective
 from pu_bench.training.optimizers import Optimizer
 from pu_bench.training.schedules import Schedule
-from pu_bench.training.trainer import Job, Precision, Recipe, Trained, score, train_one
+from pu_bench.training.trainer import (
+    Job,
+    Precision,
+    Recipe,
+    Trained,
+    score,
+    score_module,
+    train_one,
+)
 
-Model = Literal["mlp", "linear", "cnn"] | Network
+Model = Literal["mlp", "linear", "cnn"] | Network | Module | Callable[[], Module]
 LossChoice = str | Callable[..., Any]
 
 
@@ -32,8 +45,13 @@ class NeuralClassifier(PUClassifier):
 
     Parameters
     ----------
-    model : {"mlp", "linear", "cnn"} or Network
-        The network. "mlp" has one hidden layer of 64 units, and "cnn" needs square images.
+    model : {"mlp", "linear", "cnn"}, Network, torch.nn.Module or callable
+        The network. "mlp" has one hidden layer of 64 units, and "cnn" needs images. A module
+        gives one logit a row, and a copy of it is trained from its present weights. A class or
+        function that builds one is called under `random_state`.
+    image_shape : tuple of int or None
+        The colours, height and width of the images that flat rows hold. X may instead be given
+        as images, of shape (n, height, width) or (n, colours, height, width).
     epochs : int
         The number of passes over the rows.
     lr : float
@@ -50,7 +68,8 @@ class NeuralClassifier(PUClassifier):
     schedule : {"constant", "step", "cosine", "restarts"}
         How the learning rate changes during training.
     precision : {"float32", "bfloat16"}
-        Of the first matrix product. bfloat16 can be faster on wide data, and changes results.
+        Of the first matrix product, or of all of a module's. bfloat16 can be faster on wide data,
+        and changes results.
     device : {"auto", "cpu", "cuda"}
         Where to train. "auto" takes a GPU if there is one.
 
@@ -59,9 +78,12 @@ class NeuralClassifier(PUClassifier):
     network_ : Network
         The architecture.
     weights_ : dict of ndarray
-        The trained weights, by name.
+        The trained weights, by name. A module's parameters and buffers start with "module.".
+    row_shape_ : tuple of int or None
+        The shape of one image, if the rows are images.
     gain_ : float
         What the features are multiplied by: 1, unless no row is longer than 1, as in tf-idf.
+        It is always 1 for a module.
     risk_by_epoch_ : ndarray of shape (epochs,)
         The mean training risk of each epoch.
 
@@ -86,6 +108,7 @@ class NeuralClassifier(PUClassifier):
     _dtype = np.float32
 
     model: Model = "mlp"
+    image_shape: tuple[Count, ...] | None = None
     epochs: Count = 10
     lr: Positive = 0.01
     batch_size: Count = 64
@@ -105,13 +128,51 @@ class NeuralClassifier(PUClassifier):
         return self._job(*self._start_fit(X, y), as_seed(self.random_state))
 
     def _network(self) -> Network:
-        return NETWORKS[self.model] if isinstance(self.model, str) else self.model
+        model = NETWORKS[self.model] if isinstance(self.model, str) else self.model
+        return model if isinstance(model, Network) else ModuleNetwork(model)
+
+    @staticmethod
+    def _builds_later(parameter: str, target: object) -> bool:
+        """Tells `components.build` to leave a config's module until the seed is set."""
+        return parameter == "model" and not (
+            isinstance(target, type) and issubclass(target, Network)
+        )
+
+    def _flattened(self, X: FeaturesLike) -> tuple[FeaturesLike, Shape | None]:
+        """A row for each image, and the shape of one. What is no array of images stays as it is."""
+        is_list = isinstance(X, list | tuple) and len(X) > 0 and np.ndim(X[0]) > 1
+        if not (is_list or getattr(X, "ndim", 0) > 2):
+            return X, None
+        images = np.asarray(X)
+        if images.ndim == 4 and (self.model == "cnn" or isinstance(self.model, CNN)):
+            return as_pixel_rows(images)
+        return images.reshape(len(images), math.prod(images.shape[1:])), images.shape[1:]
+
+    def _start_fit(self, X: FeaturesLike, y: LabelsLike) -> tuple[Matrix, Mask]:
+        flat, shape = self._flattened(X)
+        rows, s = super()._start_fit(flat, y)
+        stated = tuple(map(int, self.image_shape)) if self.image_shape else None
+        if stated and (math.prod(stated) != rows.shape[1] or not _agree(shape or stated, stated)):
+            raise InputError(
+                f"image_shape={stated} does not fit X's rows, of shape {shape or rows.shape[1:]}"
+            )
+        self.row_shape_ = shape or stated
+        return rows, s
+
+    def decision_function(self, X: FeaturesLike) -> Scores:
+        """Scores of shape (n,), for flat rows or for images of the shape that `fit` saw."""
+        flat, shape = self._flattened(X)
+        if shape and self.__sklearn_is_fitted__():
+            seen = getattr(self, "row_shape_", None) or (self.n_features_in_,)
+            if not _agree(shape, seen):
+                raise InputError(f"X has rows of shape {shape}, but fit saw rows of shape {seen}")
+        return super().decision_function(flat)
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         return Job(self._recipe(X, seed), *self._objective(X, s, seed))
 
     def _recipe(self, X: Matrix, seed: int) -> Recipe:
-        self.network_ = self._network()
+        self.network_ = self._network().for_rows(X, getattr(self, "row_shape_", None))
         self.network_.check(X)
         return Recipe(
             network=self.network_,
@@ -138,10 +199,18 @@ class NeuralClassifier(PUClassifier):
         self.finish(train_one(X, self._job(X, s, seed)))
 
     def _scores(self, X: Matrix) -> Scores:
+        if self.network_.is_module:  # one that trained on a GPU still predicts where there is none
+            device = resolve_device("cpu" if self.device == "cpu" else "auto")
+            return score_module(self.network_, self.weights_, X, device, int(self.batch_size))
         return score(self.network_, self.weights_, X if self.gain_ == 1 else X * self.gain_)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "weights_")
+
+
+def _agree(one: Shape, other: Shape) -> bool:
+    """A grey image may come with its one colour or without."""
+    return [size for size in one if size != 1] == [size for size in other if size != 1]
 
 
 @with_parameters

@@ -43,7 +43,9 @@ class SelfPaced(Objective):
         students = [batch.scores, pair.second_scores(team.weights, batch.x)]
         with torch.no_grad():
             for name, w in team.weights.items():
-                team.teacher[name] = team.teacher.get(name, w).lerp(w, 1 - TEACHER_DECAY)
+                mean = team.teacher.get(name, w)
+                # Buffers, such as batch norm's statistics, are the student's own.
+                team.teacher[name] = mean.lerp(w, 1 - TEACHER_DECAY) if pair.trains(name) else w
             teachers = [
                 pair.scores(team.teacher, batch.x),
                 pair.second_scores(team.teacher, batch.x),

@@ -19,6 +19,7 @@ from pu_bench.checks import is_built_in
 from pu_bench.errors import FitWarning
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.training.networks import Network
 from pu_bench.training.trainer import Job, Trained, train, train_one
 
 Watcher = Callable[[NeuralClassifier, NeuralClassifier], None]
@@ -87,7 +88,7 @@ def _plan_or_fit(
 ) -> Job | None:
     """Its job for the stack, or None if it changed its rows, and so was trained on them alone."""
     if is_built_in(estimator) and (
-        isinstance(estimator.model, str) or is_built_in(estimator.model)
+        not isinstance(estimator.model, Network) or is_built_in(estimator.model)
     ):
         return _watched(estimator.plan(X, labels), estimator, watcher)
     own = X.astype(np.float32)  # a copy

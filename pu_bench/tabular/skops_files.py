@@ -9,6 +9,7 @@ import skops.io
 from pu_bench.components import locate
 from pu_bench.data.tables.frames import listed
 from pu_bench.errors import InputError
+from pu_bench.tabular.saved_tensors import without_tensors
 
 # Saved files name classes by module, so one that moves needs its old name kept.
 OUR_MODULES = (
@@ -29,7 +30,7 @@ OTHER_TYPES = {
 
 
 def dumps(value: object) -> bytes:
-    return bytes(skops.io.dumps(value, compression=zipfile.ZIP_DEFLATED))
+    return bytes(skops.io.dumps(without_tensors(value), compression=zipfile.ZIP_DEFLATED))
 
 
 def loads(content: bytes, also_trusted: Collection[str] = ()) -> Any:
@@ -44,6 +45,7 @@ def foreign_types(content: bytes) -> list[str]:
 
 
 def _is_known(name: str) -> bool:
+    # A Blueprint calls whatever it names, so it lies outside these modules, and must be trusted.
     if not name.startswith(OUR_MODULES):
         return name in OTHER_TYPES
     found = locate(name)  # under an old name too, but never another library's class or a function

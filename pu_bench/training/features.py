@@ -11,6 +11,8 @@ from pu_bench.arrays import Matrix
 from pu_bench.data.matrices import is_sparse
 
 MOST_GAIN = 30.0
+# The share of a GPU's free memory that the rows may take. The network needs the rest.
+ROWS_SHARE = 0.5
 
 
 def input_gain(X: Matrix) -> float:
@@ -35,12 +37,22 @@ def as_tensor(X: Matrix, dtype: torch.dtype, device: str = "cpu") -> Tensor:
     )
 
 
+def room_for_rows(device: str) -> float:
+    """In bytes."""
+    if device != "cuda":
+        return np.inf
+    cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+    return ROWS_SHARE * (torch.cuda.mem_get_info()[0] + cached)
+
+
 class Features:
-    """Training rows. Dense ones live on the device; sparse ones are sent a batch at a time."""
+    """Training rows. Dense ones that fit live on the device; others are sent a batch at a time."""
 
     def __init__(self, X: Matrix, device: str, dtype: torch.dtype = torch.float32) -> None:
-        self.X = X if is_sparse(X) else as_tensor(X, dtype, device)
+        fits = not is_sparse(X) and X.size * dtype.itemsize <= room_for_rows(device)
+        self.X = as_tensor(X, dtype, device) if fits else X
         self.device = device
+        self.dtype = torch.float32 if is_sparse(X) else dtype
 
     def batches(self, order: np.ndarray, size: int) -> Iterator[tuple[Tensor, Tensor]]:
         """The row numbers and the features of each batch."""
@@ -49,8 +61,8 @@ class Features:
                 yield rows, self.X.index_select(0, rows)
             else:
                 batch = self.X[order[index * size : (index + 1) * size]]
-                yield rows, as_tensor(batch, torch.float32, self.device)
+                yield rows, as_tensor(batch, self.dtype, self.device)
 
-    def apply(self, scores: Callable[[Tensor], Tensor]) -> Tensor:
-        """`scores` of every row, in order."""
-        return torch.cat([scores(x) for _, x in self.batches(np.arange(self.X.shape[0]), 2048)], -1)
+    def apply(self, scores: Callable[[Tensor], Tensor], size: int = 2048) -> Tensor:
+        """`scores` of every row, in order, computed `size` rows at a time."""
+        return torch.cat([scores(x) for _, x in self.batches(np.arange(self.X.shape[0]), size)], -1)

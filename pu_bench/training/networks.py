@@ -2,7 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -17,6 +20,7 @@ from pu_bench.training.products import affine
 
 Weights = dict[str, np.ndarray]
 StackedWeights = dict[str, Tensor]
+Shape = tuple[int, ...]  # of one row, such as an image's colours, height and width
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,24 @@ class Network(ABC):
     def activations(self) -> int:
         """About how many values one run computes for one row."""
         return 1
+
+    @property
+    def is_module(self) -> bool:
+        """Whether it calls a torch module, which trains alone, on its rows as they are given."""
+        return False
+
+    def trains(self, name: str) -> bool:
+        """Whether gradients update this weight. A buffer or a frozen one is only carried along."""
+        return True
+
+    def for_rows(self, X: Matrix, shape: Shape | None) -> Self:
+        """The network for these rows, which were flattened from `shape` if that is known."""
+        return self
+
+    @contextmanager
+    def running(self, seed: int, device: str) -> Iterator[Self]:
+        """The network to call during one training or scoring, with any use of chance fixed."""
+        yield self
 
     def check(self, X: Matrix) -> None:
         """Raise InputError for features that it cannot read."""
@@ -91,7 +113,7 @@ class MLP(Network):
 
 @dataclass(frozen=True)
 class CNN(Network):
-    """Two 3 × 3 convolutions of stride 2, then the MLP. A row is a square image, channels first.
+    """Two 3 × 3 convolutions of stride 2, then the MLP. A row is an image, colours first.
 
     Parameters
     ----------
@@ -99,6 +121,8 @@ class CNN(Network):
         The first convolution's outputs. The second has twice as many.
     hidden : int, default=64
         The MLP's units.
+    shape : tuple of int or None, default=None
+        The colours, height and width, which the estimator fills in. None is a grey or RGB square.
 
     Examples
     --------
@@ -109,22 +133,28 @@ class CNN(Network):
 
     channels: Count = 16
     hidden: Count = 64
+    shape: Shape | None = field(default=None, kw_only=True, repr=False)
 
     @property
     def activations(self) -> int:
         return 400 * self.channels  # as for 32 × 32 pixels
 
+    def for_rows(self, X: Matrix, shape: Shape | None) -> Self:
+        return replace(self, shape=(1, *shape)[-3:]) if shape and len(shape) in (2, 3) else self
+
     def check(self, X: Matrix) -> None:
-        if sparse.issparse(X) or _image_shape(X.shape[1])[1] < 4:
+        if self.shape and not sparse.issparse(X):
+            return
+        if sparse.issparse(X) or _square_shape(X.shape[1])[1] < 4:
             raise InputError(
                 f"model=cnn needs dense square images, grey or RGB, and has {X.shape[1]} features"
             )
 
     def initial_weights(self, features: int, rng: np.random.Generator) -> Weights:
-        colours, side = _image_shape(features)
+        colours, height, width = self.shape or _square_shape(features)
         first = _layer("first", 9 * colours, self.channels, rng)
         second = _layer("second", 9 * self.channels, 2 * self.channels, rng)
-        maps = 2 * self.channels * math.ceil(side / 4) ** 2
+        maps = 2 * self.channels * math.ceil(height / 4) * math.ceil(width / 4)
         weights = first | second | MLP(self.hidden).initial_weights(maps, rng)
         # He's scale. At the default one, the signal fades through three ReLU layers.
         return {
@@ -132,8 +162,8 @@ class CNN(Network):
         }
 
     def scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
-        (colours, side), k = _image_shape(X.shape[1]), len(weights["first.bias"])
-        maps = X.to(weights["first.bias"].dtype).reshape(-1, colours, side, side)
+        shape, k = self.shape or _square_shape(X.shape[1]), len(weights["first.bias"])
+        maps = X.to(weights["first.bias"].dtype).reshape(-1, *shape)
         for name, groups in (("first", 1), ("second", k)):  # a group for each run
             kernels = weights[f"{name}.weight"].flatten(0, 1).unflatten(1, (-1, 3, 3))
             maps = conv2d(maps, kernels, weights[f"{name}.bias"].flatten(), 2, 1, 1, groups).relu()
@@ -153,6 +183,22 @@ class Pair(Network):
     def activations(self) -> int:
         return self.first.activations + self.second.activations
 
+    @property
+    def is_module(self) -> bool:
+        return self.first.is_module or self.second.is_module
+
+    def trains(self, name: str) -> bool:
+        return self.second.trains(name[2:]) if name[:2] == "2." else self.first.trains(name)
+
+    def for_rows(self, X: Matrix, shape: Shape | None) -> Self:
+        first, second = (n.for_rows(X, shape) for n in (self.first, self.second))
+        return replace(self, first=first, second=second)
+
+    @contextmanager
+    def running(self, seed: int, device: str) -> Iterator[Self]:
+        with self.first.running(seed, device) as first, self.second.running(seed, device) as second:
+            yield replace(self, first=first, second=second)
+
     def check(self, X: Matrix) -> None:
         self.first.check(X)
 
@@ -170,10 +216,10 @@ class Pair(Network):
 NETWORKS: dict[str, Network] = {"mlp": MLP(), "linear": Linear(), "cnn": CNN()}
 
 
-def _image_shape(features: int) -> tuple[int, int]:
-    """The colours and the side, or zeros if the features are no square image."""
-    shapes = ((colours, math.isqrt(features // colours)) for colours in (1, 3))
-    return next((shape for shape in shapes if shape[0] * shape[1] ** 2 == features), (0, 0))
+def _square_shape(features: int) -> Shape:
+    """The colours, height and width, or zeros if the features are no square image."""
+    shapes = ((colours, *[math.isqrt(features // colours)] * 2) for colours in (1, 3))
+    return next((shape for shape in shapes if math.prod(shape) == features), (0, 0, 0))
 
 
 def _layer(name: str, inputs: int, outputs: int, rng: np.random.Generator) -> Weights:

@@ -5,7 +5,8 @@ A small network leaves the processor idle, so many are trained at once. The word
 - A *run* is the training of one network, and a *job* (`Job`) is the description of one.
 - A *recipe* (`Recipe`) is the part of a job that fixes the architecture, batches and updates.
 - A *stack* is k runs with one recipe. Their weights are stacked along a first axis of length k,
-  so that one matrix product serves them all. Each run ends as it would alone.
+  so that one matrix product serves them all. Each run ends as it would alone. A user's torch module
+  (`modules.ModuleNetwork`) is a stack of one.
 - A *team* (`objectives.Team`) is the runs of a stack that also share an objective.
 """
 
@@ -13,7 +14,7 @@ import copy
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any, Literal
@@ -25,7 +26,7 @@ from torch import Tensor
 from pu_bench.arrays import Matrix
 from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
-from pu_bench.seeds import stream
+from pu_bench.seeds import child_seed, stream
 from pu_bench.training.features import Features, as_tensor, input_gain
 from pu_bench.training.networks import Network, StackedWeights, Weights
 from pu_bench.training.objectives import Batch, Objective, PURisk, SeveralPURisks, Team
@@ -126,6 +127,8 @@ def train_one(X: Matrix, job: Job) -> Trained:
 
 def _width(recipe: Recipe, start: Weights, rows: int) -> int:
     """How many runs a stack may hold."""
+    if recipe.network.is_module:
+        return 1
     weights = sum(array.size for array in start.values())
     activations = min(recipe.batch_size, rows) * recipe.network.activations
     # In float32: weights with gradients and two moments, activations with theirs, and row masks.
@@ -147,17 +150,27 @@ def _train_or_halve(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained 
 
 @torch.enable_grad()
 def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained | Exception]:
-    recipe, gain = jobs[0].recipe, input_gain(X)
+    recipe = jobs[0].recipe
+    with recipe.network.running(child_seed(recipe.seed, "dropout"), recipe.device) as network:
+        return _run_epochs(X, jobs, start, replace(recipe, network=network))
+
+
+def _run_epochs(
+    X: Matrix, jobs: list[Job], start: Weights, recipe: Recipe
+) -> list[Trained | Exception]:
+    network = recipe.network
+    # A module may be pretrained on rows of this scale, and is only known to fit a batch of them.
+    gain, at_once = (1.0, recipe.batch_size) if network.is_module else (input_gain(X), 2048)
     features = Features(
         X if gain == 1 else X * gain, recipe.device, getattr(torch, recipe.precision)
     )
     weights = {
-        name: torch.tensor(np.stack([array] * len(jobs)), device=recipe.device, requires_grad=True)
+        name: torch.tensor(np.stack([array] * len(jobs)), device=recipe.device)
         for name, array in start.items()
     }
-    teams = _teams(jobs, weights)
+    teams = _teams(jobs, weights, recipe)
     sizes = [team.runs.stop - team.runs.start for _, team in teams]
-    parameters = list(weights.values())
+    parameters = [w.requires_grad_() for name, w in weights.items() if network.trains(name)]
     update = OPTIMIZERS[recipe.optimizer](parameters, recipe.momentum, recipe.weight_decay)
     stopping = EarlyStopping(weights, recipe.patience) if recipe.patience else None
     steps = math.ceil(X.shape[0] / recipe.batch_size)
@@ -169,20 +182,21 @@ def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained | E
         risks = []
         for step, (rows, x) in enumerate(batches):
             progress = (epoch * steps + step) / (recipe.epochs * steps)
-            scores = recipe.network.scores(weights, x).split(sizes)
+            scores = network.scores(weights, x).split(sizes)
             losses = [
                 _batch_loss(objective, Batch(team, x, rows, team_scores, progress))
                 for (objective, team), team_scores in zip(teams, scores, strict=True)
             ]
             descend, risk = zip(*losses, strict=True)
             # Runs share no weight, so the gradient of the sum is each run's own.
-            gradients = torch.autograd.grad(torch.cat(descend).sum(), parameters)
+            total = torch.cat(descend).sum()
+            gradients = torch.autograd.grad(total, parameters, materialize_grads=True)
             update(gradients, recipe.lr * rate_factor(recipe.schedule, progress))
             risks.append(torch.cat(risk).detach())
         with torch.no_grad():
             history[:, epoch] = torch.stack(risks).mean(0)
             for objective, team in teams:
-                every_row = partial(features.apply, team.scores)
+                every_row = partial(features.apply, team.scores, at_once)
                 objective.end_epoch(team, every_row, (epoch + 1) / recipe.epochs)
             for run, job in enumerate(jobs):
                 if job.watcher:
@@ -190,7 +204,9 @@ def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Trained | E
                     if isinstance(so_far, Trained):
                         job.watcher(so_far)
             if stopping:
-                held_out = [o.held_out_risk(team, features.apply(team.scores)) for o, team in teams]
+                held_out = [
+                    o.held_out_risk(team, features.apply(team.scores, at_once)) for o, team in teams
+                ]
                 if stopping.update(weights, torch.cat(held_out)):
                     break
 
@@ -206,9 +222,11 @@ def _batch_loss(objective: Objective, batch: Batch) -> tuple[Tensor, Tensor]:
     return objective.batch_loss(batch if is_built_in(objective) else batch.copy())
 
 
-def _teams(jobs: list[Job], weights: StackedWeights) -> list[tuple[Objective, Team]]:
+def _teams(
+    jobs: list[Job], weights: StackedWeights, recipe: Recipe
+) -> list[tuple[Objective, Team]]:
     """Runs with equal objectives sit side by side, so one call computes all their losses."""
-    recipe, teams = jobs[0].recipe, []
+    teams = []
     kinds = [PURisk if _is_plain_pu_risk(job) else job.objective for job in jobs]
     for _, neighbours in groupby(range(len(jobs)), _first_equal(kinds).__getitem__):
         runs = list(neighbours)
@@ -262,11 +280,10 @@ def _result(
 ) -> Trained | Exception:
     weights = {name: w[run].detach().cpu().numpy().copy() for name, w in stacked.items()}
     risks = history.cpu().numpy().astype(float)
-    if not (
-        np.abs(risks).max() < MOST_RISK and all(np.isfinite(w).all() for w in weights.values())
-    ):
-        return DivergedError("training diverged: scale the features or lower the learning rate")
     team = next(team for _, team in teams if run < team.runs.stop)
+    trained = (w for name, w in weights.items() if team.network.trains(name))  # a mask may hold −∞
+    if not (np.abs(risks).max() < MOST_RISK and all(np.isfinite(w).all() for w in trained)):
+        return DivergedError("training diverged: scale the features or lower the learning rate")
     place = run - team.runs.start
     numbers = {name: float(values[place]) for name, values in team.data.items() if values.ndim == 1}
     return Trained(weights, risks, gain, numbers)
@@ -279,3 +296,15 @@ def score(network: Network, weights: Weights, X: Matrix) -> np.ndarray:
     chunks = (X[first : first + 1024] for first in range(0, X.shape[0], 1024))
     scores = [network.scores(stacked, as_tensor(x, torch.float64))[0] for x in chunks]
     return torch.cat(scores).numpy()
+
+
+@torch.no_grad()
+def score_module(
+    network: Network, weights: Weights, X: Matrix, device: str, batch_size: int
+) -> np.ndarray:
+    """The same for a torch module, which may be large: in float32, and on the device."""
+    stacked = {name: torch.tensor(w[None], device=device) for name, w in weights.items()}
+    chunks = (X[first : first + batch_size] for first in range(0, X.shape[0], batch_size))
+    with network.running(0, device) as own:
+        scores = [own.scores(stacked, as_tensor(x, torch.float32, device))[0] for x in chunks]
+    return torch.cat(scores).cpu().double().numpy()

@@ -14,7 +14,8 @@ from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
-from torch import Tensor
+from torch import Tensor, nn
+from torch.utils.hooks import RemovableHandle
 
 from pu_bench.components import Given
 
@@ -65,6 +66,10 @@ class ContentHasher:
             return hashlib.sha256(value).hexdigest()
         if isinstance(value, np.ndarray) and value.dtype != object:
             return [str(value.dtype), value.shape, self._content(value.tobytes())]
+        if isinstance(value, nn.Module):
+            return [self.hash(type(value)), self.hash(_module_state(value))]
+        if isinstance(value, Tensor) and nn.parameter.is_lazy(value):
+            return value.requires_grad
         if isinstance(value, Tensor):
             numbers = value.detach().cpu().to_dense().double().numpy()
             return [str(value.dtype), value.requires_grad, self._content(numbers)]
@@ -120,6 +125,16 @@ def _state(value: Any) -> list[Any]:
         return []
     parts = [recipe] if isinstance(recipe, str) else recipe
     return [list(part) if isinstance(part, Iterator) else part for part in parts]
+
+
+def _module_state(module: nn.Module) -> dict[str, Any]:
+    """Without its mode, or the numbers of its hooks, which count all that the process has made."""
+    state = module.__getstate__()
+    return {
+        name: list(item.values()) if "_hooks" in name and isinstance(item, dict) else item
+        for name, item in (state if isinstance(state, dict) else {"state": state}).items()
+        if name != "training" and not isinstance(item, RemovableHandle)
+    }
 
 
 def _is_own(module: str) -> bool:

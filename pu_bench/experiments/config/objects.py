@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from torch.nn import Module
 
 from pu_bench.components import Given, imported, parameters
 from pu_bench.data.datasets import Dataset
@@ -59,6 +60,11 @@ def given_dataset(*, data: Dataset) -> Dataset:
     return data
 
 
+def given_module(*, module: Module) -> Module:
+    """The builder of a network that is in memory already."""
+    return module
+
+
 def _node(key: str, name: str, value: Any) -> Any:
     if key == "dataset":
         if not isinstance(value, Dataset):
@@ -76,6 +82,18 @@ def _node(key: str, name: str, value: Any) -> Any:
                 "a subclass of BaseEstimator whose __init__ only stores its arguments"
             )
         return _estimator_node(value)
+    if key == "model":
+        if not callable(value):
+            raise InputError(
+                f"model {name} should be a name, a torch.nn.Module, or a function that builds one"
+            )
+        if not isinstance(value, Module):
+            return {
+                "_target_": _path(value)
+                if inspect.isroutine(value) or inspect.isclass(value)
+                else _given(value, name)
+            }
+        return {"_target_": _path(given_module), "module": _given(value, name)}
     if key in GROUPS:
         raise InputError(f"{key} takes a name; for one of your own, use config_dir")
     return _argument(value, name)
