@@ -163,13 +163,14 @@ def _check_node(node: dict[str, Any], key: str) -> dict[str, Any]:
         raise InputError(f"{key}._target_: {error}") from error
     accepted = parameters(target)
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
+    positional = ["_args_"] if "model" in key.split(".") else []  # as torch.nn.Sequential needs
     plain, nested = {}, {}
     for name, value in node.items():
         if name in SUPPLIED and key in GROUPS and not isinstance(value, Given):
             raise InputError(
                 f"{key}.{name} is set by the runner; use seed, device or labeling.scenario"
             )
-        if name not in (*accepted, "_target_", "_partial_") and not takes_any:
+        if name not in (*accepted, "_target_", "_partial_", *positional) and not takes_any:
             valid = ", ".join(other for other in accepted if other not in SUPPLIED) or "none"
             raise InputError(f"{key}.{name} is not a setting of {name_of(target)}; it has {valid}")
         if is_component(value):
