@@ -5,7 +5,7 @@ import pytest
 
 from pu_bench.data.datasets import synthetic
 from pu_bench.data.labeling import draw_sample
-from pu_bench.data.noise import contaminate, hide
+from pu_bench.data.noise import contaminate, hide, matched, observed
 from pu_bench.errors import InputError
 
 Y = np.arange(500) % 5 < 2  # 200 positives and 300 negatives
@@ -39,3 +39,30 @@ def test_biased_labelling_prefers_obvious_positives(cells):
     split = Split(fair, synthetic(seed=0))
     one, other = (split.features[0][split.sample(cell).s] for cell in (fair, biased))
     assert (len(one), other.mean() > one.mean() + 0.25) == (len(other), True)
+
+
+THEIRS = np.arange(500) % 5 % 3 == 0  # 100 positives and 100 negatives are called positive
+
+
+@pytest.mark.parametrize("scenario", ["single_set", "case_control"])
+def test_real_errors_and_their_uniform_match(scenario):
+    real, uniform = (
+        draw_sample(Y, 0.5, scenario, noise, seed=0, observed=THEIRS)
+        for noise in (observed, matched)
+    )
+    assert THEIRS[real.rows[real.s]].all()
+    assert not THEIRS[uniform.rows[uniform.s]].all()
+    assert (
+        real.s.sum()
+        == uniform.s.sum()
+        == pytest.approx(100 if scenario == "single_set" else 50, abs=5)
+    )
+    assert real.noise_rate == uniform.noise_rate == np.mean(~Y[real.rows[real.s]])
+    assert real.noise_rate == pytest.approx(0.5, abs=0.15)
+
+
+def test_real_errors_need_the_datas_own_labels_and_no_rate():
+    with pytest.raises(InputError, match=r"dataset\.observed="):
+        draw_sample(Y, 0.5, "single_set", observed, seed=0)
+    with pytest.raises(InputError, match="the data decides it"):
+        draw_sample(Y, 0.5, "single_set", partial(observed, rate=0.2), seed=0, observed=THEIRS)

@@ -1,0 +1,27 @@
+import pandas as pd
+import pytest
+
+from pu_bench.report.studies import write_study
+
+
+def test_the_lead_is_paired_and_judged_over_tasks(runs_of, tmp_path):
+    """The bounded losses lead by 1, 2 and 3 points on real errors, and by 4 more on uniform ones."""
+    parts = []
+    for task, lead in (("a", 0.01), ("b", 0.02), ("c", 0.03)):
+        for noise, more in (("observed", 0), ("matched", 0.04)):
+            rivals = {name: [0.7, 0.8] for name in ("upu", "nnpu", "nnpu_rectified", "noise_aware")}
+            bounded = {
+                name: [0.7 + lead + more, 0.8 + lead + more] for name in ("ramp", "trunc_logistic")
+            }
+            runs = runs_of(rivals | bounded).assign(dataset=task, noise=noise)
+            runs[["noise/wrong", "noise/estimated"]] = 0.3, 0.1 + 5 * more
+            parts.append(runs.assign(cell=runs["cell"] + task + noise))
+    found = write_study("real_noise", pd.concat(parts, ignore_index=True), [], tmp_path)
+    # The standard error over tasks is 1/√3, and t with two degrees of freedom is 4.30.
+    assert (
+        "do not clearly differ from uPU and nnPU: +2.0 (−0.5, +4.5) points over 3 tasks" in found[0]
+    )
+    assert "uniform errors, the bounded losses beat uPU and nnPU: +6.0 (+3.5, +8.5)" in found[2]
+    assert "With real errors, η averages 0.30, and noise_aware estimates 0.10." in found
+    gaps = pd.read_csv(tmp_path / "real_noise.csv").set_index("method")["gap_mean"]
+    assert (gaps["ramp"], gaps["upu"]) == pytest.approx((-4, 0))
