@@ -48,7 +48,7 @@ class ModuleNetwork(Network):
         with seeded(0), torch.no_grad():
             new = self._new_module()
             for form, as_rgb in _forms(X.shape[1], shape):
-                network, module = replace(self, shape=form, as_rgb=as_rgb), copy.deepcopy(new)
+                network, module = replace(self, shape=form, as_rgb=as_rgb), _copied(new)
                 try:
                     network._try(module, rows)
                 except Exception as error:
@@ -66,14 +66,14 @@ class ModuleNetwork(Network):
     def _new_module(self) -> nn.Module:
         source, is_given = self.source, isinstance(self.source, nn.Module)
         try:
-            module = copy.deepcopy(source) if is_given else source()
+            module = _copied(source) if is_given else source()
         except Exception as error:
             verb = "copied" if is_given else "built"
             raise InputError(f"model cannot be {verb}: {_one_line(error)}") from error
         if not isinstance(module, nn.Module):
             raise InputError(f"model should build a torch.nn.Module, not a {type(module).__name__}")
         # A function may return the same module each time.
-        module = module if is_given else copy.deepcopy(module)
+        module = module if is_given else _copied(module)
         module.to("cpu", torch.float32).eval()
         return module
 
@@ -107,7 +107,7 @@ class ModuleNetwork(Network):
     @contextmanager
     def running(self, seed: int, device: str) -> Iterator[Self]:
         with seeded(seed, device):  # on a copy, since a module may keep notes of its calls
-            yield replace(self, layers=copy.deepcopy(self.layers))
+            yield replace(self, layers=_copied(self.layers))
 
     def scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
         training = torch.is_grad_enabled()
@@ -153,6 +153,12 @@ def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
         if on_gpu:
             torch.cuda.manual_seed(seed)
         yield
+
+
+def _copied(module: Any) -> Any:
+    """A deep copy. torch cannot copy a lazy buffer, so each is replaced by a new one."""
+    lazy = filter(nn.parameter.is_lazy, module.buffers())
+    return copy.deepcopy(module, {id(b): nn.UninitializedBuffer(dtype=b.dtype) for b in lazy})
 
 
 def _forms(features: int, shape: Shape | None) -> list[tuple[Shape, bool]]:

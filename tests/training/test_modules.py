@@ -132,7 +132,7 @@ def test_the_teacher_and_the_epochs_end_do_not_move_the_buffers():
 
 
 def test_a_builder_and_a_lazy_module_start_from_the_seed():
-    lazy = nn.Sequential(nn.LazyLinear(4), nn.ReLU(), nn.LazyLinear(1))
+    lazy = nn.Sequential(nn.LazyLinear(4), nn.LazyBatchNorm1d(), nn.LazyLinear(1))
     for model in (conv_net, lazy):
         first, same, other = (scores(model, random_state=n, lr=1e-12) for n in (0, 0, 1))
         assert (first == same).all()
