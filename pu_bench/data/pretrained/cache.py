@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 KEYS_A_QUERY = 900  # older SQLite takes at most 999 parameters
+COLUMNS = "key, vector, checksum"
 DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 _unsaved: dict[Path, dict[bytes, np.ndarray]] = {}  # what an unwritable file should have held
@@ -37,19 +38,20 @@ class Cache:
             with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", 60, uri=True)) as file:
                 for at in range(0, len(keys), KEYS_A_QUERY):
                     some = keys[at : at + KEYS_A_QUERY]
-                    query = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(some))})"
+                    places = ",".join("?" * len(some))
+                    query = f"SELECT {COLUMNS} FROM vectors WHERE key IN ({places})"
                     for key, vector, checksum in file.execute(query, some):
                         if _checksum(key, vector) == checksum:
                             found[key] = np.frombuffer(vector, "<f4")
-        except (sqlite3.Error, TypeError, ValueError):
-            pass  # absent or damaged: the rest are computed, and `write` mends the file
+        except (sqlite3.Error, TypeError, ValueError) as error:
+            self._discard_if_damaged(error)
         return found
 
     def write(self, vectors: dict[bytes, np.ndarray]) -> None:
         if self.path not in _unsaved:
             try:
                 return self._insert_or_start_anew(vectors)
-            except (sqlite3.Error, OSError) as error:
+            except (sqlite3.Error, OSError, ValueError) as error:
                 warnings.warn(
                     f"embeddings are not cached, as {self.path.parent} cannot be written "
                     f"({error}); PU_BENCH_CACHE names another folder",
@@ -60,12 +62,19 @@ class Cache:
     def _insert_or_start_anew(self, vectors: dict[bytes, np.ndarray]) -> None:
         try:
             self._insert(vectors)
-        except sqlite3.DatabaseError as error:
-            if not error.sqlite_errorname.startswith(DAMAGED):
+        except (sqlite3.Error, ValueError) as error:
+            if not self._discard_if_damaged(error):
                 raise
-            with suppress(FileNotFoundError):
-                self.path.unlink()
             self._insert(vectors)
+
+    def _discard_if_damaged(self, error: Exception) -> bool:
+        """A file that is locked, read-only or only now being made is not damaged."""
+        code = getattr(error, "sqlite_errorname", DAMAGED[0])  # Python's own are of garbled values
+        if not code.startswith(DAMAGED) or "no such table" in str(error):
+            return False
+        with suppress(OSError):
+            self.path.unlink()
+        return True
 
     def _insert(self, vectors: dict[bytes, np.ndarray]) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -76,7 +85,7 @@ class Cache:
                 "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, checksum)"
             )
             file.executemany(
-                "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
+                f"INSERT OR REPLACE INTO vectors ({COLUMNS}) VALUES (?, ?, ?)",
                 [(key, blob, _checksum(key, blob)) for key, blob in blobs.items()],
             )
 

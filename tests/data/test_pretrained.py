@@ -1,0 +1,359 @@
+"""Pretrained encoders, on tiny random models in local folders, and in tables."""
+
+import json
+import multiprocessing
+import shutil
+import socket
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from pu_bench.data.pretrained import Pretrained, files, inputs, networks
+from pu_bench.data.pretrained.cache import Cache
+from pu_bench.errors import InputError
+
+WORDS = ["good", "bad", "the", "film", "was", "long", "very", "short"]
+TEXTS = ["good film", "the film was very very long", "", "bad", "good film"]
+SHAPE = (3, 8, 8)
+PIXELS = np.random.default_rng(0).integers(0, 256, (5, 192), dtype=np.uint8)
+TINY = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    transformers, timm = pytest.importorskip("transformers"), pytest.importorskip("timm")
+    folder = tmp_path_factory.mktemp("models")
+    torch.manual_seed(0)
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
+    config = transformers.BertConfig(vocab_size=len(tokens), intermediate_size=16, **TINY)
+    transformers.BertModel(config).save_pretrained(folder / "bert")
+    (folder / "bert/vocab.txt").write_text("\n".join(tokens))
+    config = transformers.ViTConfig(image_size=8, patch_size=4, intermediate_size=16, **TINY)
+    transformers.ViTForImageClassification(config).save_pretrained(folder / "vit")
+    own = {"size": 8, "image_mean": [0.2, 0.4, 0.6], "image_std": [0.1, 0.2, 0.3]}
+    (folder / "vit/preprocessor_config.json").write_text(json.dumps(own))
+    timm.models.save_for_hf(
+        timm.create_model("test_resnet"), folder / "timm", safe_serialization=True
+    )
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PU_BENCH_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def bert(models, tmp_path):
+    """A copy that a test may change."""
+    return shutil.copytree(models / "bert", tmp_path / "bert")
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The texts that have reached a network."""
+    seen, real = [], networks.text_vectors
+
+    def spy(folder, texts, device):
+        seen.extend(texts)
+        return real(folder, texts, device)
+
+    monkeypatch.setattr(networks, "text_vectors", spy)
+    return seen
+
+
+def amend(path, **changes):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | changes))
+
+
+def token_vectors(folder, text):
+    """Of one text alone, so with no padding."""
+    from transformers import AutoModel, AutoTokenizer
+
+    tokens = AutoTokenizer.from_pretrained(folder)(text, return_tensors="pt")
+    return AutoModel.from_pretrained(folder)(**tokens).last_hidden_state[0].detach().numpy()
+
+
+def test_a_text_is_the_mean_of_its_tokens_whatever_its_batch(bert):
+    state = torch.get_rng_state()
+    vectors = Pretrained(str(bert)).embed(TEXTS)
+    assert torch.equal(state, torch.get_rng_state())
+    assert vectors.dtype == np.float32
+    expected = [token_vectors(bert, text).mean(axis=0) for text in TEXTS]
+    np.testing.assert_allclose(vectors, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("pooling", "pool"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda v: v[0]),
+        ({"pooling_mode_max_tokens": True}, lambda v: v.max(axis=0)),
+        ({"pooling_mode": "lasttoken"}, lambda v: v[-1]),
+    ],
+)
+def test_sentence_transformers_settings_hold(bert, pooling, pool):
+    amend(bert / "1_Pooling/config.json", **pooling)
+    amend(bert / "sentence_bert_config.json", max_seq_length=4)
+    (bert / "modules.json").write_text('[{"type": "sentence_transformers.models.Normalize"}]')
+    expected = np.array([pool(token_vectors(bert, text)) for text in ("the film", "bad")])
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    found = Pretrained(str(bert)).embed(["the film was long", "bad"])
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_images_get_the_models_normalisation_and_never_an_untrained_pooler(models):
+    from transformers import ViTForImageClassification
+
+    mean, std = torch.tensor([[0.2, 0.4, 0.6], [0.1, 0.2, 0.3]])[..., None, None]
+    x = (torch.tensor(PIXELS).reshape(-1, *SHAPE) / 255 - mean) / std
+    states = ViTForImageClassification.from_pretrained(models / "vit").vit(x).last_hidden_state
+    found = Pretrained(str(models / "vit")).embed(PIXELS, SHAPE)
+    np.testing.assert_allclose(found, states[:, 0].detach(), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["vit", "timm"])
+def test_grey_is_three_equal_colours_and_size_matters(models, name):
+    small, large = (Pretrained(str(models / name), size) for size in (16, 32))
+    grey = small.embed(PIXELS[:, :64], (1, 8, 8))
+    np.testing.assert_allclose(grey, small.embed(np.tile(PIXELS[:, :64], 3), SHAPE), atol=1e-5)
+    assert not np.allclose(grey, large.embed(PIXELS[:, :64], (1, 8, 8)))
+
+
+def test_each_image_shows_its_own_range():
+    rows = [[0, 0.25, 1], [0, 4, 16], [0, 64, 255]]
+    assert inputs.images(rows, (1, 1, 3)).reshape(3, 3).tolist() == [[0, 64, 255]] * 3
+    assert inputs.images(np.uint8([[0, 1, 1]]), (1, 1, 3)).max() == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "X", "shape", "message"),
+    [
+        ("bert", PIXELS, SHAPE, "takes texts, and these rows are images"),
+        ("timm", TEXTS, None, "takes images, and these rows are texts"),
+        ("bert", PIXELS, None, "neither"),
+        ("vit", PIXELS, (3, 4, 4), "holds no images of shape"),
+        ("vit", PIXELS, (8, 8, 3), "1 or 3 colours"),
+        ("vit", PIXELS - 300.0, SHAPE, "these include -"),
+        ("vit", PIXELS * np.nan, SHAPE, "these include nan"),
+        ("absent", TEXTS, None, "no such folder"),
+        ("", TEXTS, None, "has no config.json"),
+    ],
+)
+def test_bad_input_gets_one_line(models, name, X, shape, message):
+    with pytest.raises(InputError, match=rf"^.*{message}.*\Z"):
+        Pretrained(str(models / name)).embed(X, shape)
+
+
+def test_weights_that_are_cut_short_or_lack_a_layer_are_refused(bert):
+    amend(bert / "config.json", num_hidden_layers=2)
+    with pytest.raises(InputError, match="its weights lack"):
+        Pretrained(str(bert)).embed(TEXTS)
+    weights = bert / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-100])
+    with pytest.raises(InputError, match=r"^cannot use the encoder .*\Z"):
+        Pretrained(str(bert)).embed(TEXTS)
+
+
+def test_each_row_is_computed_once_for_each_content_of_the_model(bert, computed, capsys):
+    first = Pretrained(str(bert)).embed(TEXTS)
+    assert "4 of 4 texts" in capsys.readouterr().err
+    moved = Pretrained(str(bert.rename(bert.with_name("moved"))))
+    np.testing.assert_array_equal(moved.embed(TEXTS[::-2]), first[::-2])
+    assert capsys.readouterr() == ("", "")
+    moved.embed(["short", "bad"])
+    assert computed == [*TEXTS[:4], "short"]
+    Path(moved.name, "vocab.txt").write_text(Path(moved.name, "vocab.txt").read_text() + "\nnew")
+    moved.embed(["bad"])
+    assert computed[5:] == ["bad"]
+
+
+def test_cached_rows_need_no_heavy_import(bert):
+    Pretrained(str(bert)).embed(TEXTS)
+    code = (
+        "import sys; from pu_bench.data.pretrained import Pretrained;"
+        f"Pretrained({str(bert)!r}).embed(['bad']);"
+        "print(*{'torch', 'transformers', 'pandas', 'huggingface_hub'} & set(sys.modules), end='')"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_cache_cut_short_or_damaged_gives_no_wrong_vector_and_is_mended():
+    rng = np.random.default_rng(0)
+    vectors = {rng.bytes(32): rng.random(100, np.float32) for _ in range(30)}
+    cache, keys = Cache("model"), list(vectors)
+    cache.write(vectors)
+    whole, lost = cache.path.read_bytes(), 0
+    for at in [*range(120), *range(3900, 4096), *range(4096, len(whole), 211)]:
+        for damaged in (whole[:at], whole[:at] + b"\xff" + whole[at + 1 :]):
+            cache.path.write_bytes(damaged)
+            found = cache.read(keys)
+            assert all((vector == vectors[key]).all() for key, vector in found.items())
+            if len(found) < len(keys):
+                lost += 1
+                cache.write(vectors)
+                assert len(cache.read(keys)) == len(keys), at
+    assert lost > 300
+
+
+def test_an_unwritable_cache_warns_and_rows_are_still_computed_once(bert, computed, tmp_path):
+    (tmp_path / "cache").write_text("a file, where the folder should be")
+    with pytest.warns(UserWarning, match="not cached.*PU_BENCH_CACHE"):
+        first = Pretrained(str(bert)).embed(TEXTS)
+    np.testing.assert_array_equal(Pretrained(str(bert)).embed(TEXTS), first)
+    assert len(computed) == 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+def test_processes_write_side_by_side():
+    batches = [{bytes([n, i]): np.full(400, n + i, "f4") for i in range(20)} for n in range(60)]
+    with ProcessPoolExecutor(3, multiprocessing.get_context("fork")) as pool:
+        list(pool.map(Cache("model").write, batches))
+    found = Cache("model").read([key for batch in batches for key in batch])
+    assert len(found) == 1200
+    assert all((vector == sum(key)).all() for key, vector in found.items())
+
+
+def test_code_that_a_config_names_is_not_run(bert, tmp_path):
+    (bert / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    own = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
+    amend(bert / "config.json", auto_map=own, attn_implementation="some/kernel")
+    amend(bert / "tokenizer_config.json", auto_map={"AutoTokenizer": ["own.Tokenizer", None]})
+    assert Pretrained(str(bert)).embed(TEXTS).shape == (5, 16)
+    amend(bert / "config.json", model_type="own")
+    with pytest.raises(InputError, match="needs code from its own folder"):
+        Pretrained(str(bert)).embed(TEXTS)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("name", "rows"), [("bert", [TEXTS]), ("timm", [PIXELS, SHAPE])])
+def test_code_in_pickled_weights_is_not_run(models, tmp_path, name, rows):
+    class Touch:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    folder = shutil.copytree(models / name, tmp_path / name)
+    (folder / "model.safetensors").unlink()
+    torch.save({"weight": Touch()}, folder / "pytorch_model.bin")
+    with pytest.raises(InputError, match="hold code|weights_only=True blocked"):
+        Pretrained(str(folder)).embed(*rows)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_missing_extra_is_named(bert, monkeypatch):
+    for module in files.EXTRA:
+        monkeypatch.setitem(sys.modules, module, None)
+    for name in (str(bert), "some/model"):
+        with pytest.raises(InputError, match=r"pip install 'pu-bench\[encoders\]'$"):
+            Pretrained(name).embed(TEXTS)
+
+
+def test_with_no_connection_a_downloaded_model_works_and_another_gets_one_line(
+    bert, tmp_path, monkeypatch
+):
+    from huggingface_hub import HfApi, constants
+
+    repository = tmp_path / "hub/models--some--bert"
+    shutil.copytree(bert, repository / "snapshots" / ("a" * 40))
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("a" * 40)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    with socket.socket() as closed:  # bound, so that the port is ours, and not listening
+        closed.bind(("127.0.0.1", 0))
+        hub = HfApi(f"http://127.0.0.1:{closed.getsockname()[1]}", token=False)
+        monkeypatch.setattr("huggingface_hub.model_info", hub.model_info)
+        assert Pretrained("some/bert").content_hash() == Pretrained(str(bert)).content_hash()
+        with pytest.raises(InputError, match=r"^cannot fetch the encoder some/other .*folder\Z"):
+            Pretrained("some/other").content_hash()
+
+
+@pytest.fixture
+def reviews():
+    """Half of the reviews that say "good" are marked."""
+    import pandas as pd
+
+    rng, is_good = np.random.default_rng(0), np.arange(200) < 80
+    texts = [" ".join([WORDS[1 - good], *rng.choice(WORDS[2:], 4)]) for good in is_good]
+    marked = is_good & (np.arange(200) % 2 == 0)
+    return pd.DataFrame({"review": texts, "price": rng.random(200), "marked": marked})
+
+
+def test_a_text_column_varies_as_much_as_a_number(bert, reviews):
+    from pu_bench.data.tables.encoding import Encoder
+
+    table = reviews[["review", "price"]]
+    encoder = Encoder.of(table, Pretrained(str(bert)))
+    variances = np.bincount(encoder.sources, encoder.transform(table).var(axis=0))
+    assert encoder.widths == [16, 1]
+    np.testing.assert_allclose(variances, [1, 1], rtol=1e-4)
+    with pytest.raises(InputError, match="none was read as text"):
+        Encoder.of(reviews[["price"]], Pretrained(str(bert)))
+
+
+def test_fit_and_predict_use_the_encoder_until_its_files_change(
+    bert, reviews, cli, store, monkeypatch, capsys
+):
+    import pandas as pd
+
+    from pu_bench import fit_table
+
+    how = {"method": "weighted_logistic", "log": False, "progress": False}
+    found = fit_table(reviews, "marked", encoder=bert, **how)
+    assert [text.strip() for text in capsys.readouterr()] == ["", ""]
+    reviews.to_csv("a.csv", index=False)
+    assert (
+        cli("fit a.csv --label marked --method weighted_logistic --encoder bert --out m").code == 0
+    )
+    assert json.loads(Path("m/model.json").read_text())["encoder"]["name"] == str(bert)
+    assert store.backend.search("")[0].data.params["encoder"] == str(bert)
+
+    monkeypatch.chdir("m")
+    monkeypatch.setenv("PU_BENCH_CACHE", "another")
+    assert cli("predict . ../a.csv --out s.csv").code == 0
+    scores = pd.read_csv("s.csv")["pu_probability"]
+    np.testing.assert_allclose(scores, found.predict(reviews)["pu_probability"], atol=1e-3)
+    assert scores[:80].mean() > scores[80:].mean() + 0.4
+    amend(bert / "config.json", hidden_act="relu")
+    assert "have changed since this model was fitted" in cli("predict . ../a.csv --out t.csv").err
+
+
+@pytest.mark.slow
+def test_the_real_minilm_and_resnet_know_meanings_and_digits(models):
+    from sklearn.datasets import load_digits
+    from sklearn.linear_model import RidgeClassifier
+
+    from pu_bench.api.tables import checked_encoder
+
+    try:
+        minilm, resnet = checked_encoder("minilm"), checked_encoder("resnet18")
+    except InputError as error:
+        if "cannot fetch" not in str(error):
+            raise
+        pytest.skip(str(error))
+    dog, puppy, tax = minilm.embed(["A dog barks.", "The puppy is yapping.", "A tax rises."])
+    assert dog @ dog == pytest.approx(1, abs=1e-4)
+    assert dog @ puppy > dog @ tax + 0.3
+    X, y = load_digits(return_X_y=True)
+    vectors = Pretrained(resnet.name, 64).embed(X[:200], (1, 8, 8))
+    assert RidgeClassifier(30).fit(vectors[:150], y[:150]).score(vectors[150:], y[150:200]) > 0.8
+
+
+@pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
+@pytest.mark.parametrize("name", ["bert", "vit", "timm"])
+def test_a_gpu_gives_the_cpus_vectors(models, tmp_path, monkeypatch, name):
+    rows, found = [TEXTS] if name == "bert" else [PIXELS, SHAPE], []
+    for device in ("cpu", "auto"):
+        monkeypatch.setenv("PU_BENCH_CACHE", str(tmp_path / device))
+        torch.cuda.reset_peak_memory_stats()
+        before = torch.cuda.memory_allocated()
+        found.append(Pretrained(str(models / name), 16, device).embed(*rows))
+        assert (torch.cuda.max_memory_allocated() > before) == (device == "auto")
+    np.testing.assert_allclose(*found, atol=1e-4)
