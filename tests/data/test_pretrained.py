@@ -242,7 +242,7 @@ def test_code_in_pickled_weights_is_not_run(models, tmp_path, name, rows):
     folder = shutil.copytree(models / name, tmp_path / name)
     (folder / "model.safetensors").unlink()
     torch.save({"weight": Touch()}, folder / "pytorch_model.bin")
-    with pytest.raises(InputError, match="hold code|weights_only=True blocked"):
+    with pytest.raises(InputError, match=r"hold code|weights_only=True blocked"):
         Pretrained(str(folder)).embed(*rows)
     assert not (tmp_path / "ran").exists()
 
