@@ -3,6 +3,8 @@ _target_: pu_bench.data.tables.dataset.table
 file: ???
 label: ???  # the column
 positive: null  # its positive value, unless that is 1, true or yes
+observed: null  # a column of noisy labels, for noise=observed
+test_file: null  # a second file, whose rows are the test set
 ignore: []
 encoding: utf-8
 separator: null

@@ -19,6 +19,7 @@ from pu_bench.seeds import stream
 BUNDLE = Path(__file__).parent / "bundle"
 
 Digits = Annotated[list[Annotated[int, Bounds(ge=0, le=9)]], Bounds(ge=1)]
+Classes = Annotated[list[int | str], Bounds(ge=1)] | int | str
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,12 @@ class Dataset:
         for name in ("s", "observed", "test"):
             if (marks := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_mask(marks, name, X.shape[0]))
+
+
+def class_names(classes: Classes) -> list[str]:
+    """Classes as text, since a command line cannot tell the name "1" from 1, 1.0 or true."""
+    items = classes if isinstance(classes, list) else [classes]
+    return [item if isinstance(item, str) else str(item + 0).removesuffix(".0") for item in items]
 
 
 def synthetic(

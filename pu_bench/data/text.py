@@ -9,6 +9,7 @@ from sklearn.datasets import fetch_20newsgroups, load_svmlight_files
 
 from pu_bench.checks import Bounds
 from pu_bench.data.datasets import Dataset
+from pu_bench.data.fixed_split import require_apart
 from pu_bench.errors import InputError
 
 Names = Annotated[list[str], Bounds(ge=1)]
@@ -48,7 +49,13 @@ def newsgroups(*, root: str, positive: Names, download: bool = True) -> Dataset:
     return Dataset(np.array(posts.data, dtype=object), chosen[posts.target])
 
 
-def svmlight(*, files: Names | str, labelled: str | None = None, positive: float = 1.0) -> Dataset:
+def svmlight(
+    *,
+    files: Names | str,
+    labelled: str | None = None,
+    positive: float = 1.0,
+    test_file: str | None = None,
+) -> Dataset:
     """The rows of local svmlight files, as one sparse matrix.
 
     Parameters
@@ -59,6 +66,8 @@ def svmlight(*, files: Names | str, labelled: str | None = None, positive: float
         A further file, whose rows are the labelled set in place of a random draw.
     positive : float, default=1.0
         The label of the positive class.
+    test_file : str or None, default=None
+        A further file, whose rows are the test set.
 
     Examples
     --------
@@ -69,22 +78,33 @@ def svmlight(*, files: Names | str, labelled: str | None = None, positive: float
     [True, False]
     """
     names = [files] if isinstance(files, str) else files
-    paths = [Path(name).expanduser() for name in [*names, *filter(None, [labelled])]]
-    if len({path.resolve() for path in paths}) < len(paths):
+    training = [*names, *filter(None, [labelled])]
+    if len({Path(name).expanduser().resolve() for name in training}) < len(training):
         raise InputError("dataset.files and dataset.labelled name the same file twice")
-    try:
-        loaded = load_svmlight_files(paths)
+    for name in training:
+        if test_file:
+            require_apart(name, test_file)
+    read = [*training, *filter(None, [test_file])]
+    keys = f"dataset.files={names}" + f" or dataset.test_file={test_file}" * bool(test_file)
+    try:  # all at once, so that they get one width and one first index
+        loaded = load_svmlight_files([Path(name).expanduser() for name in read])
     except (OSError, ValueError) as error:
-        raise InputError(f"dataset.files={names}: cannot be read as svmlight: {error}") from error
+        raise InputError(f"{keys}: cannot be read as svmlight: {error}") from error
     X, labels = sparse.vstack(loaded[::2], "csr"), np.concatenate(loaded[1::2])
     if not np.isfinite(X.data).all():
-        raise InputError(
-            f"dataset.files hold {np.sum(~np.isfinite(X.data))} NaN or infinite values"
-        )
+        raise InputError(f"{keys} hold {np.sum(~np.isfinite(X.data))} NaN or infinite values")
+    source = np.repeat(np.arange(len(read)), [len(part) for part in loaded[1::2]])
+    s, test = (source == len(names)) & bool(labelled), source == len(training)
+    for key, given, rows in (("labelled", labelled, s), ("test_file", test_file, test)):
+        if given and not rows.any():
+            raise InputError(f"dataset.{key}={given} has no rows")
+    _require_label(positive, labels[~test], "files'")
+    if test_file:
+        _require_label(positive, labels[test], "test file's")
+    return Dataset(X, labels == positive, s if labelled else None, test=test if test_file else None)
+
+
+def _require_label(positive: float, labels: np.ndarray, whose: str) -> None:
     if positive not in labels:
         found = ", ".join(f"{label:g}" for label in np.unique(labels)[:10])
-        raise InputError(f"dataset.positive={positive:g} is none of the files' labels: {found}")
-    if labelled and not len(loaded[-1]):
-        raise InputError(f"dataset.labelled={labelled} has no rows")
-    s = np.arange(len(labels)) >= len(labels) - len(loaded[-1]) if labelled else None
-    return Dataset(X, labels == positive, s)
+        raise InputError(f"dataset.positive={positive:g} is none of the {whose} labels: {found}")

@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 from pu_bench.data import text
+from pu_bench.errors import InputError
 from pu_bench.experiments.running import execution
 
 pytestmark = pytest.mark.filterwarnings("ignore::pu_bench.errors.FallbackWarning")
@@ -43,3 +44,18 @@ def test_text_reaches_the_methods_sparse(cli, store, monkeypatch, dataset):
 def test_missing_text_is_named(cli, line, words):
     reply = cli("run", line)
     assert (reply.code, words in reply.err) == (2, True)
+
+
+def test_a_test_file_shares_the_width_and_is_never_labelled(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {"a": "1 1:1\n-1 2:1", "p": "1 1:2", "t": "-1 5:1\n1 1:1", "other": "2 1:1", "none": ""}
+    for name, rows in files.items():
+        Path(name).write_text(rows)
+    data = text.svmlight(files="a", labelled="p", test_file="t")
+    assert (data.X.shape, data.y.tolist()) == ((5, 5), [1, 0, 1, 0, 1])
+    assert (data.s.tolist(), data.test.tolist()) == ([0, 0, 1, 0, 0], [0, 0, 0, 1, 1])
+    assert text.svmlight(files="a", test_file="t").s is None
+    faults = {"a": "overlaps", "other": "test file's labels: 2", "none": "no rows", "gone": "gone"}
+    for name, words in faults.items():
+        with pytest.raises(InputError, match=words):
+            text.svmlight(files="a", test_file=name)

@@ -1,11 +1,16 @@
-"""`dataset=table`: a user's fully labelled file in the benchmark."""
+"""Fully labelled tables in the benchmark: a user's file, and those that ship with the package."""
 
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
+
 from pu_bench.checks import Count
-from pu_bench.data.datasets import Dataset
-from pu_bench.data.tables.labelled import with_labels
+from pu_bench.data.datasets import BUNDLE, Dataset
+from pu_bench.data.fixed_split import require_apart, with_test_rows
+from pu_bench.data.tables.columns import TYPED, typed
+from pu_bench.data.tables.frames import RawTable
+from pu_bench.data.tables.labelled import LabelledTable, read_labels, with_labels
 from pu_bench.data.tables.options import ReadOptions, spelled
 from pu_bench.data.tables.reading import read_table
 from pu_bench.errors import InputError
@@ -23,6 +28,8 @@ def table(
     date_order: Literal["dmy", "mdy"] | None = None,
     header_row: Count | None = None,
     sheet: str | None = None,
+    observed: str | None = None,
+    test_file: str | None = None,
 ) -> Dataset:
     """Load a file in which every row's true class is known.
 
@@ -48,6 +55,11 @@ def table(
         Counted from 1. None takes the first row with the label's name.
     sheet : str or None, default=None
         Of a workbook. None takes the only one with the label's name.
+    observed : str or None, default=None
+        A column of noisy labels, coded as `label` is. It is never a feature.
+    test_file : str or None, default=None
+        A second file, whose rows are the test set. Its columns are found by name and read as the
+        first file's are. It needs neither the ignored columns nor the observed one.
 
     Returns
     -------
@@ -65,10 +77,66 @@ def table(
     value = None if positive is None else str(positive)
     with spelled(lambda key, example: f"dataset.{key}={'' if example is None else example}"):
         raw = read_table(Path(file).expanduser(), options, [label])
-        read = with_labels(raw, label, value, ignore or (), options)
-    if empty := (read.table.cells[read.label].str.strip() == "").sum():
+        noisy = [] if observed is None else [raw.find(observed, "dataset.observed")]
+        read = with_labels(raw, label, value, [*(ignore or ()), *noisy], options)
+        _require_every_label(raw, read.label)
+        marks = read_labels(raw.cells[noisy[0]], value) if noisy else None
+        train = Dataset(read.values, read.labelled, observed=marks)
+        if test_file is None:
+            return train
+        require_apart(file, test_file)
+        return with_test_rows(train, _read_like(read, test_file, value, options))
+
+
+def _read_like(
+    train: LabelledTable, file: str, positive: str | None, options: ReadOptions
+) -> Dataset:
+    raw = read_table(Path(file).expanduser(), options, [train.label, *train.values])
+    label = raw.find(train.label, "the label")
+    _require_every_label(raw, label)
+    for name in train.values:
+        raw.find(name, "a feature of the training file")
+    try:
+        kinds = {name: train.kinds[name] for name in train.values}
+        values, _ = typed(raw, kinds, options, train.options)
+        return Dataset(values, read_labels(raw.cells[label], positive))
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+
+
+def _require_every_label(raw: RawTable, label: str) -> None:
+    if empty := (raw.cells[label].str.strip() == "").sum():
         raise InputError(
-            f"{file}: {empty} rows have no label, and the benchmark needs every row's true class; "
+            f"{raw.name}: {empty} rows have no label, and the benchmark needs every row's true class; "
             "pu-bench fit takes a file with unknown rows"
         )
-    return Dataset(read.values, read.labelled)
+
+
+def bundled(*, name: str) -> Dataset:
+    """One of the tables from the UCI repository that ship with the package.
+
+    Parameters
+    ----------
+    name : str
+        Such as "letter" or "thyroid".
+
+    Returns
+    -------
+    Dataset
+        Its X is a DataFrame of numbers and categories, which needs `preprocess=columns`.
+
+    Examples
+    --------
+    >>> bundled(name="nursery").X.shape
+    (12960, 8)
+    """
+    files = {path.name.removesuffix(".csv.gz"): path for path in sorted(BUNDLE.glob("*.csv.gz"))}
+    if name not in files:
+        raise InputError(f"dataset.name={name}: choose from {', '.join(files)}")
+    # These files are tidy, so their kinds need none of the guesses that a user's file does.
+    X = pd.read_csv(files[name], low_memory=False)
+    y = X.pop("target")
+    kinds = {column: "category" if X[column].dtype == "str" else "float" for column in X}
+    X = X.fillna({column: "" for column in X if kinds[column] == "category"}).astype(kinds)
+    X.attrs[TYPED] = True
+    return Dataset(X, y)

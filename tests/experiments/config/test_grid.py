@@ -11,6 +11,8 @@ from pu_bench.experiments.config.schema import check_config
 GROUPS = ("dataset", "noise", "method", "model", "prior", "experiment")
 NEEDS = {
     "prior=fixed": "prior.value=0.3",
+    "dataset=arrays": "dataset.file=a",
+    "dataset=image_folder": "dataset.root=a dataset.positive=[b]",
     "dataset=svmlight": "dataset.files=a",
     "dataset=table": "dataset.file=a dataset.label=b",
 } | {
