@@ -158,7 +158,7 @@ def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
 def _copied(module: Any) -> Any:
     """A deep copy. torch cannot copy a lazy buffer, so each is replaced by a new one."""
     lazy = filter(nn.parameter.is_lazy, module.buffers())
-    return copy.deepcopy(module, {id(b): nn.UninitializedBuffer(dtype=b.dtype) for b in lazy})
+    return copy.deepcopy(module, {id(b): nn.UninitializedBuffer() for b in lazy})
 
 
 def _forms(features: int, shape: Shape | None) -> list[tuple[Shape, bool]]:
