@@ -1,5 +1,12 @@
 # @package _global_
 # Crowd workers' wrong labels on ten tasks, beside uniform noise at the same rate
+experiment:
+  extras:
+    # The paper's own learning rate. On embeddings uPU diverges at it, hence the lower one below.
+    paper_rate:
+      method: nnpu,nnpu_rectified,ramp,trunc_logistic,supervised
+      trainer.lr: 0.01
+
 hydra:
   mode: MULTIRUN
   sweeper:
@@ -8,4 +15,5 @@ hydra:
       encoder: suggested
       noise: observed,matched
       method: upu,nnpu,nnpu_rectified,ramp,trunc_logistic,noise_aware,noise_aware_known,supervised
-      seed: 0,1,2,3,4
+      trainer.lr: 0.001
+      seed: 1,2,3,4,5  # the rate was chosen on seed 0

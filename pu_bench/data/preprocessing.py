@@ -14,10 +14,17 @@ from pu_bench.arrays import Matrix, RawFeatures
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.errors import InputError
 
-Preprocess = Literal["standardize", "center_pixels", "tfidf", "columns", "none"]
+Preprocess = Literal["auto", "standardize", "center_pixels", "tfidf", "columns", "none"]
+
+
+def _resolved(X: RawFeatures, kind: Preprocess) -> Preprocess:
+    if kind != "auto":
+        return kind
+    return "columns" if hasattr(X, "iloc") else "tfidf" if X.ndim == 1 else "standardize"
 
 
 def check_preprocess(X: RawFeatures, kind: Preprocess) -> None:
+    kind = _resolved(X, kind)
     if hasattr(X, "iloc") != (kind == "columns"):
         raise InputError(f"dataset.preprocess={kind}: columns is for a DataFrame, which needs it")
     if X.ndim == 1 and kind != "tfidf":
@@ -46,14 +53,14 @@ class Preprocessor:
         pretrained: Pretrained | None = None,
         image_shape: tuple[int, ...] | None = None,
     ) -> "Preprocessor":
-        train, fitted = _as_numbers(train), None
+        train, kind, fitted = _as_numbers(train), _resolved(train, kind), None
         if kind == "columns":
             from pu_bench.data.tables.encoding import Encoder  # nothing else here needs pandas
 
             return cls(kind, Encoder.of(train, pretrained))
         if pretrained:
             fitted = StandardScaler().fit(pretrained.embed(train, image_shape))
-            return cls("standardize", fitted, pretrained, image_shape)
+            return cls("standardize", fitted, pretrained.pinned(), image_shape)
         if kind == "center_pixels":
             return cls(kind, train.mean(axis=0).astype(np.float32))
         if kind == "tfidf":

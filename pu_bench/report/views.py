@@ -42,6 +42,6 @@ def groups(runs: pd.DataFrame, keys: Sequence[str]) -> dict[str, str]:
 
 
 def _word(key: str, value: object) -> str:
-    if key in ("dataset", "method"):
+    if key in ("dataset", "method", "series"):
         return str(value)
     return f"{'η' if key == 'noise.rate' else key.removeprefix('method.')}={value}"

@@ -69,11 +69,10 @@ def _node(key: str, name: str, value: Any) -> Any:
     if key == "dataset":
         if not isinstance(value, Dataset):
             raise InputError(f"dataset {name} should be a name or a pu_bench.Dataset(X, y)")
-        usual = "columns" if hasattr(value.X, "iloc") else "standardize"
         return {
             "_target_": _path(given_dataset),
             "data": Given(value, name),  # its content is checked by the run's `data` hash
-            "preprocess": "tfidf" if value.X.ndim == 1 else usual,
+            "preprocess": "auto",
         }
     if key == "method":
         if not _is_rebuilt_by_parameters(value):

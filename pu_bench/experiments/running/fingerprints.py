@@ -52,7 +52,7 @@ class CodeHasher:
 
     def _hash_with_imports(self, named: frozenset[str], met: frozenset[str]) -> dict[str, str]:
         # Of installed libraries, only those that the cell names are followed. Runs log the versions.
-        packages = {name.split(".")[0] for name in named} - {"sklearn", "torch"}
+        packages = {name.split(".")[0] for name in named} - {"sklearn", "torch", "torchvision"}
         hashes, waiting, seen = {}, set(named | met), set()
         while waiting:
             name = waiting.pop()

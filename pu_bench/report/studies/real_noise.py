@@ -1,5 +1,6 @@
 """`experiment=real_noise`: people's wrong labels, beside uniform noise at the same rate."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
@@ -14,21 +15,25 @@ from pu_bench.report.tables import BLANK, Table, spread, with_interval
 from pu_bench.report.views import View, groups
 
 NOISES = {"observed": "Real errors", "matched": "Uniform errors"}
-# What the bounded losses are held against. The second differs from them by its loss alone.
-RIVALS = {"uPU and nnPU": BASELINES, "nnpu_rectified": ["nnpu_rectified"]}
+# What the bounded losses are held against. The last differs from them by its loss alone.
+RIVALS = [*BASELINES, "nnpu_rectified"]
+RATE = "trainer.lr"
 INTRODUCTION = (
     "In each task, half of the training rows that crowd workers called positive are labelled, and "
     "the test rows keep their true classes. Beside it runs a simulation with as many right and as "
     "many wrong labels, on rows drawn at random. Whatever differs between the two is what "
-    "simulated noise hides."
+    "simulated noise hides. The networks are trained at two learning rates: the paper's, and a "
+    "lower one at which uPU, whose risk has no floor, does not diverge."
 )
 
 
 def present(runs: pd.DataFrame, folder: Path) -> Page:
     """Save the figure, and return the page."""
+    runs = _with_series(runs)
     bounded, rates = _bounded_losses(runs), _noise_rates(runs)
-    points = runs.assign(
-        x=runs["noise"].map(_noise_name), y=percent(runs, "accuracy"), series=runs["method"]
+    grid = where(runs, {"part": "grid"})
+    points = grid.assign(
+        x=grid["noise"].map(_noise_name), y=percent(grid, "accuracy"), series=grid["method"]
     )
     figure = figures.line_panels(points, "", "Accuracy (%)", figures.draw_bars)
     for ax, (_, task) in zip(figure.axes, points.groupby("dataset", sort=False), strict=False):
@@ -44,7 +49,10 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
         if len(table.numbers)
     ]
     by_task = [
-        FigureFile("real_noise", f"Test accuracy: {figures.BARS} The axes do not start at 0."),
+        FigureFile(
+            "real_noise",
+            f"Test accuracy, without the further learning rate: {figures.BARS} The axes do not start at 0.",
+        ),
         TableFile("real_noise_tasks", _tasks(runs)),
     ]
     return Page(
@@ -57,9 +65,17 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
 def views(runs: pd.DataFrame) -> list[View]:
     """For MLflow, each task's rows of the last table."""
     return [
-        View(f"real-{task}", f"Real noise: {task}", groups(own, ["noise", "method"]))
-        for task, own in runs.groupby("dataset", sort=False)
+        View(f"real-{task}", f"Real noise: {task}", groups(own, ["noise", "series"]))
+        for task, own in _with_series(runs).groupby("dataset", sort=False)
     ]
+
+
+def _with_series(runs: pd.DataFrame) -> pd.DataFrame:
+    """`rate` is the learning rate as text, and `series` names a method, with that if it has one."""
+    rate = column(runs, RATE).map("{:g}".format).replace("nan", "the default")
+    is_network = column(runs, "train/risk").notna().groupby(runs["method"]).transform("any")
+    series = runs["method"].where(~is_network, runs["method"] + ", lr " + rate)
+    return runs.assign(rate=rate, series=series).drop_duplicates(["cell", "series"])
 
 
 def _noise_name(noise: str) -> str:
@@ -69,11 +85,12 @@ def _noise_name(noise: str) -> str:
 def _methods(runs: pd.DataFrame) -> Table:
     """Each method's accuracy over all tasks, and what real errors cost it against uniform ones."""
     numbers, shown = [], []
-    for method, own in runs.groupby("method", sort=False):
-        row, texts = {"method": method}, {"Method": method}
+    for series, own in runs.groupby("series", sort=False):
+        row, texts = {"method": series}, {"Method": series}
         for noise, noisy in own.groupby("noise", sort=False):
-            summary = describe(by_seed(noisy), noise)
-            row, texts[_noise_name(noise)] = row | summary, spread(*summary.values())
+            means = by_seed(noisy)
+            row |= describe(means, noise)
+            texts[_noise_name(noise)] = spread(means.mean(), means.std())
         real, uniform = (where(own, {"noise": noise}) for noise in NOISES)
         gap, note = paired_difference(real, uniform, "accuracy", ["dataset"]), Counts.of(own).note
         numbers.append(row | {f"gap_{part}": v for part, v in vars(gap).items()} | {"note": note})
@@ -100,18 +117,19 @@ def _lead(first: pd.DataFrame, second: pd.DataFrame) -> tuple[Estimate, Estimate
 
 def _bounded_losses(runs: pd.DataFrame) -> Table:
     numbers, shown = [], []
-    for noise, noisy in runs.groupby("noise", sort=False):
-        for rival, methods in RIVALS.items():
-            seeds, tasks, wins = _lead(*(where(noisy, {"method": m}) for m in (BOUNDED, methods)))
+    for (noise, rate), noisy in runs.groupby(["noise", "rate"], sort=False):
+        for rival in RIVALS:
+            seeds, tasks, wins = _lead(*(where(noisy, {"method": m}) for m in (BOUNDED, rival)))
             if not seeds.n:
                 continue
-            row = {"noise": noise, "rival": rival, "wins": wins}
+            row = {"noise": noise, "rate": rate, "rival": rival, "wins": wins}
             for unit, gap in (("seeds", seeds), ("tasks", tasks)):
                 row |= {f"{unit}_{part}": value for part, value in vars(gap).items()}
             numbers.append(row)
             shown.append(
                 {
                     "Labels": _noise_name(noise),
+                    "Learning rate": rate,
                     "Against": rival,
                     "Over seeds": with_interval(seeds),
                     "Over tasks": with_interval(tasks),
@@ -127,26 +145,31 @@ def _bounded_losses(runs: pd.DataFrame) -> Table:
 
 
 def _verdicts(leads: pd.DataFrame) -> list[str]:
-    sentences = []
+    """Judged over tasks, which is the wider question."""
+    clauses = defaultdict(list)
     for lead in leads.to_dict("records"):
         gap = Estimate(*(lead[f"tasks_{part}"] for part in ("mean", "low", "high", "n")))
         how = "beat" if gap.low > 0 else "trail" if gap.high < 0 else "do not clearly differ from"
-        sentences.append(
-            f"With {_noise_name(lead['noise']).lower()}, the bounded losses {how} {lead['rival']}: "
-            f"{with_interval(gap)} points over {counted(gap.n, 'task')}."
-        )
-    return sentences or ["No seed has finished for both the bounded losses and their rivals."]
+        clauses[lead["noise"], lead["rate"]].append(f"{how} {lead['rival']}, {with_interval(gap)}")
+    return [
+        f"With {_noise_name(noise).lower()} and a learning rate of {rate}, the bounded losses "
+        f"{'; '.join(parts)}, in points of accuracy."
+        for (noise, rate), parts in clauses.items()
+    ] or ["No seed has finished for both the bounded losses and their rivals."]
 
 
 def _correction(runs: pd.DataFrame) -> list[str]:
-    gaps = {
-        _noise_name(noise).lower(): _lead(
-            where(noisy, {"method": "noise_aware"}), where(noisy, {"method": BOUNDED})
-        )[1]
-        for noise, noisy in runs.groupby("noise", sort=False)
-    }
-    parts = [f"{with_interval(gap)} points with {name}" for name, gap in gaps.items() if gap.n]
-    return [f"noise_aware less the bounded losses is {', and '.join(parts)}."] if parts else []
+    sentences = []
+    for noise, noisy in runs.groupby("noise", sort=False):
+        ours = where(noisy, {"method": "noise_aware"})
+        rates = where(noisy, {"method": BOUNDED}).groupby("rate", sort=False)
+        gaps = {rate: _lead(ours, bounded)[1] for rate, bounded in rates}
+        if parts := [f"{with_interval(gap)} at {rate}" for rate, gap in gaps.items() if gap.n]:
+            sentences.append(
+                f"With {_noise_name(noise).lower()}, noise_aware less the bounded losses is, by "
+                f"their learning rate, {' and '.join(parts)}."
+            )
+    return sentences
 
 
 def _noise_rates(runs: pd.DataFrame) -> Table:
@@ -173,10 +196,10 @@ def _estimates(rates: pd.DataFrame) -> list[str]:
 
 
 def _tasks(runs: pd.DataFrame) -> Table:
-    keys = [runs[key] for key in ("dataset", "noise", "method")]
+    keys = [runs[key] for key in ("dataset", "noise", "series")]
     numbers = percent(runs, "accuracy").groupby(keys, sort=False).agg(["mean", "std", "count"])
     means = numbers["mean"].unstack(sort=False).map("{:.1f}".format).replace("nan", BLANK)
-    starred = set(runs["method"][runs["sees_true_labels"]])
+    starred = set(runs["series"][runs["sees_true_labels"]])
     shown = means.rename(index=_noise_name, level="noise").rename_axis(["Task", "Labels"])
     shown = shown.rename(columns=lambda method: method + "*" * (method in starred)).reset_index()
     caption = "Test accuracy in percent: means over the seeds that finished. * sees true labels."

@@ -14,14 +14,13 @@ def test_the_lead_is_paired_and_judged_over_tasks(runs_of, tmp_path):
                 name: [0.7 + lead + more, 0.8 + lead + more] for name in ("ramp", "trunc_logistic")
             }
             runs = runs_of(rivals | bounded).assign(dataset=task, noise=noise)
-            runs[["noise/wrong", "noise/estimated"]] = 0.3, 0.1 + 5 * more
+            runs[["noise/wrong", "noise/estimated", "trainer.lr"]] = 0.3, 0.1 + 5 * more, 0.01
             parts.append(runs.assign(cell=runs["cell"] + task + noise))
     found = write_study("real_noise", pd.concat(parts, ignore_index=True), [], tmp_path)
     # The standard error over tasks is 1/√3, and t with two degrees of freedom is 4.30.
-    assert (
-        "do not clearly differ from uPU and nnPU: +2.0 (−0.5, +4.5) points over 3 tasks" in found[0]
-    )
-    assert "uniform errors, the bounded losses beat uPU and nnPU: +6.0 (+3.5, +8.5)" in found[2]
+    assert "do not clearly differ from upu, +2.0 (−0.5, +4.5);" in found[0]
+    assert found[1].startswith("With uniform errors and a learning rate of 0.01, the bounded")
+    assert "beat nnpu_rectified, +6.0 (+3.5, +8.5)" in found[1]
     assert "With real errors, η averages 0.30, and noise_aware estimates 0.10." in found
     gaps = pd.read_csv(tmp_path / "real_noise.csv").set_index("method")["gap_mean"]
     assert (gaps["ramp"], gaps["upu"]) == pytest.approx((-4, 0))
