@@ -73,7 +73,7 @@ class Model:
             "sha256": hashlib.sha256(content).hexdigest(),
             "versions": {name: version(name) for name in ("pu-bench", "scikit-learn", "skops")},
         }
-        if pretrained := self.encoder.pretrained:
+        if pretrained := self.encoder and self.encoder.pretrained:
             manifest["encoder"] = {"name": pretrained.name, "hash": pretrained.expected_hash}
         (folder / CONTENT).write_bytes(content)
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
