@@ -1,0 +1,120 @@
+"""Correct any model's log-odds, π and η with the true classes of a few random rows.
+
+1. The checked rows teach P(y | x, s), as a departure from what the unchecked model believes. They
+   were drawn at random given s, so a model that is given s needs no sampling weights.
+2. Its cross-fitted guesses sharpen the share of positives among each kind of row: see `shares`.
+3. It fills in a soft class for every training row, and P(y | x) is fitted to those.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.checks import Scenario
+from pu_bench.correction.logistic import fit_logistic
+from pu_bench.correction.projection import Projection
+from pu_bench.correction.rates import NoiseEstimate, label_evidence
+from pu_bench.correction.shares import Share, share_of_positives, weighted_sum, wilson
+from pu_bench.data.checked import read_checked
+from pu_bench.data.marks import population
+from pu_bench.seeds import child_seed, stream
+
+__all__ = ["Adjustment", "fit_adjustment", "read_checked"]
+
+FOLDS = 5
+SURE = 3.0  # log-odds past this are drawn in: a model that is sure can still be wrong
+# How far, in log-odds, the truth may be expected to depart from the unchecked model.
+LEVEL, SLOPE, SLOPE_BY_KIND = 2.0, 1.0, 0.5
+FEATURE_SPREADS = (0.0, 1.0, 2.0, 4.0, 8.0)  # the checked rows choose among these
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """What the checked rows change."""
+
+    estimate: NoiseEstimate
+    wrong_label_probability: np.ndarray  # NaN for an unlabelled row
+    slope: float
+    intercept: float
+    weights: np.ndarray | None  # of the features
+
+    def logits(self, logits: Scores, X: Matrix | None) -> Scores:
+        """The corrected log-odds of new rows, from the model that gave the held-out ones."""
+        by_features = 0 if self.weights is None or X is None else X @ self.weights
+        return np.asarray(self.slope * _drawn_in(logits) + self.intercept + by_features)
+
+
+def fit_adjustment(
+    logits: Scores, X: Matrix | None, s: Mask, checked: np.ndarray, scenario: Scenario, seed: int
+) -> Adjustment:
+    """`logits` are held-out log-odds of the true class, and `checked` is from `read_checked`."""
+    z = _drawn_in(logits)
+    projection = None if X is None else _projection(X, seed)
+    Z = np.zeros((len(s), 0)) if projection is None or X is None else projection.transform(X)
+    guesses, held_out, spread = _guess_classes(z, Z, s, checked, seed)
+    classes = np.where(np.isnan(checked), guesses, checked)
+
+    # The score is fitted before the features. Together they could undo its being held out.
+    rows = population(s, scenario)
+    line = np.column_stack([z, np.ones(len(s))])[rows]
+    (slope, intercept), _ = fit_logistic(line, classes[rows], np.zeros(len(line)), np.full(2, 10.0))
+    weights = None
+    if projection is not None:
+        offset, line[:, 0] = slope * z[rows] + intercept, 0
+        spreads = np.r_[0, LEVEL, np.full(Z.shape[1], max(spread, 1))]
+        w, _ = fit_logistic(np.hstack([line, Z[rows]]), classes[rows], offset, spreads)
+        weights, intercept = projection.axes @ w[2:], intercept + w[1] - projection.centre @ w[2:]
+    estimate = _estimate(checked, held_out, s, scenario)
+    wrong = np.where(s, 1 - classes, np.nan)
+    return Adjustment(estimate, wrong, float(slope), float(intercept), weights)
+
+
+def _drawn_in(logits: Scores) -> Scores:
+    return SURE * np.arcsinh(np.clip(np.asarray(logits, float), -1e3, 1e3) / SURE)
+
+
+def _projection(X: Matrix, seed: int) -> Projection:
+    """Scaled so that the variances sum to 1, which makes the spreads mean the same on any data."""
+    found = Projection.of(X, child_seed(seed, "projection"))
+    size = float(np.sqrt(found.transform(X).var(axis=0).sum()))
+    size = size if size > 1e-12 else np.inf
+    return Projection(found.centre / size, found.axes / size)
+
+
+def _guess_classes(
+    z: Scores, Z: np.ndarray, s: Mask, checked: np.ndarray, seed: int
+) -> tuple[Scores, Scores, float]:
+    """P(y | x, s); the same with each checked row's truth held out; and the features' spread."""
+    f = expit(z)
+    e0, e1 = ((w @ s + s.mean()) / (w.sum() + 1) for w in (1 - f, f))
+    offset = z + label_evidence(s, e0, e1)
+    score = (z - z.mean()) / max(z.std(), 1e-12)
+    A = np.column_stack([s, ~s, score, score * s, score * ~s, Z])
+
+    def fit(rows: np.ndarray, spread: float) -> tuple[np.ndarray, float]:
+        spreads = np.r_[LEVEL, LEVEL, SLOPE, SLOPE_BY_KIND, SLOPE_BY_KIND, [spread] * Z.shape[1]]
+        return fit_logistic(A[rows], checked[rows], offset[rows], spreads)
+
+    seen = stream(seed, "checked folds").permutation(np.flatnonzero(~np.isnan(checked)))
+    fits = {spread: fit(seen, spread) for spread in FEATURE_SPREADS}
+    spread = max(fits, key=lambda spread: fits[spread][1])
+    folds = np.array_split(seen, min(FOLDS, len(seen)))
+    by_fold = [expit(offset + A @ fit(np.setdiff1d(seen, fold), spread)[0]) for fold in folds]
+    held_out = np.mean(by_fold, axis=0)
+    for fold, guesses in zip(folds, by_fold, strict=True):
+        held_out[fold] = guesses[fold]
+    return expit(offset + A @ fits[spread][0]), held_out, spread
+
+
+def _estimate(checked: np.ndarray, guesses: Scores, s: Mask, scenario: Scenario) -> NoiseEstimate:
+    """η is that of these very labels. π is the population's, of which the rows are a sample."""
+    right, hidden = (share_of_positives(checked[kind], guesses[kind]) for kind in (s, ~s))
+    rows = population(s, scenario)
+    m = float(s[rows].mean())
+    among_rows = weighted_sum([right, hidden], [m, 1 - m])
+    by_chance = Share(*np.subtract(wilson(among_rows.value, rows.sum()), among_rows.value))
+    prior = weighted_sum([among_rows, by_chance], [1, 1])
+    noise = (1 - right.high, 1 - right.low)
+    return NoiseEstimate(prior.value, (prior.low, prior.high), 1 - right.value, noise, True)
