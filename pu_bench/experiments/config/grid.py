@@ -14,7 +14,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, flag_override
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError
 
-from pu_bench.components import imported
+from pu_bench.components import imported, leaves, locate
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.axes import (
     Axes,
@@ -30,11 +30,24 @@ from pu_bench.experiments.config.objects import Objects
 from pu_bench.experiments.config.request import GROUPS, RUN_CONTROLS, Request
 from pu_bench.experiments.config.resolving import resolved
 from pu_bench.experiments.config.schema import Config, check_config, check_seed
+from pu_bench.training.networks import CNN
 
 
 def _names_a_model(choice: Choice) -> bool:
     """As in `encoder=org/model` or `encoder=./folder`, which Hydra would take for a YAML file."""
     return choice.key == "encoder" and "/" in str(choice.value)
+
+
+def _refuse_cnn_on_vectors(condition: Condition) -> None:
+    """It would take 768 numbers for an RGB image of 16 × 16 pixels, and train without a word."""
+    if condition.pretrained and any(
+        key == "_target_" and locate(value) is CNN
+        for key, value in leaves(condition.settings["method"])
+    ):
+        raise InputError(
+            f"model=cnn needs pixels, and the encoder {condition.pretrained.name} gives vectors; "
+            "use model=mlp or encoder=none"
+        )
 
 
 class Grid:
@@ -63,6 +76,8 @@ class Grid:
         first = {key: choices[0] for key, choices in parts["grid"].items()}
         with clear_errors(), self._as_hydra_job():
             cells = [cell for part in parts for cell in self._expand(parts[part], part, first)]
+        for cell in cells:
+            _refuse_cnn_on_vectors(cell.condition)
         return list({cell.place: cell for cell in cells}.values())
 
     @property
@@ -154,7 +169,8 @@ class Grid:
                     choice.value,
                 )
         job_options: Any = HydraConfig.get().runtime.choices
-        with flag_override(job_options, "readonly", False):
+        # A user's root config may list no `encoder`, so that key may be new.
+        with flag_override(job_options, ["readonly", "struct"], False):
             job_options.update(names)
         config = OmegaConf.create(values)
         OmegaConf.set_struct(config, True)

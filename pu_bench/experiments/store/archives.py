@@ -35,6 +35,10 @@ def portable(run: Run, store: Store) -> Run:
     config = files.pop(CONFIG).decode() if CONFIG in files else tags.get("config", "")
     if any(params[key] != run.params[key] for key in params if not key.startswith("dataset.")):
         files.pop(models.CONTENT, None)  # it holds the path too
+    if "encoder.name" in params and models.CONTENT in files:
+        encoders = models.encoder_names(files[models.CONTENT])
+        if without_folders(encoders) != encoders:  # it keeps even ./folder as an absolute path
+            del files[models.CONTENT]
     tags = without_folders(tags) | {"config": _config(config), "cell": portable_key(run)}
     with suppress(KeyError, ValueError):  # no command, or one that was cut short inside quotes
         tags["command"] = shlex.join(without_folders(shlex.split(run.tags["command"])))

@@ -4,7 +4,10 @@ Saved models name this module, so it must keep its place. They are skops files a
 opening one builds only the classes that it is allowed to.
 """
 
+import io
+import json
 import platform
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +21,8 @@ from scipy import sparse
 from pu_bench.arrays import FeaturesLike
 from pu_bench.data.conversion import as_pixel_rows
 from pu_bench.data.preprocessing import Preprocessor
+from pu_bench.data.pretrained import Pretrained
+from pu_bench.data.tables.retyping import typed_for
 from pu_bench.errors import InputError
 from pu_bench.scoring import ranking_scores
 
@@ -33,7 +38,9 @@ class RunModel:
 
     def predict(self, rows: FeaturesLike, params: None = None) -> pd.DataFrame:
         """The `score` and the `prediction` of each row, as in the run's scores.csv."""
-        if self.preprocessor.kind != "columns" and not sparse.issparse(rows):
+        if self.preprocessor.kind == "columns":
+            X = self.preprocessor.transform(typed_for(self.preprocessor.fitted, rows))
+        elif not sparse.issparse(rows):
             array = np.asarray(rows)
             array = array.reshape(len(array)) if self.preprocessor.takes_text else array
             X = self.preprocessor.transform(as_pixel_rows(array)[0] if array.ndim > 2 else array)
@@ -51,6 +58,20 @@ def model_files(preprocessor: Preprocessor, estimator: Any) -> dict[str, bytes]:
     own_classes = skops_files.foreign_types(content)
     skops_files.loads(content, own_classes)
     return {CONTENT: content, DESCRIPTION: description(own_classes)}
+
+
+def encoder_names(content: bytes) -> list[str]:
+    """The names or folders of the pretrained encoders in a saved model. Nothing in it is built."""
+    names = []
+
+    def note(node: dict[str, Any]) -> dict[str, Any]:
+        if node.get("__class__") == "Pretrained" and node["__module__"] == Pretrained.__module__:
+            names.append(json.loads(node["content"]["content"]["name"]["content"]))
+        return node
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        json.loads(archive.read("schema.json"), object_hook=note)
+    return names
 
 
 def description(trusted: Sequence[str]) -> bytes:

@@ -125,3 +125,17 @@ def test_it_works_inside_another_hydra_application(cells):
     with hydra.initialize_config_module("pu_bench.configs", version_base="1.3"):
         assert len(cells("seed=0,1")) == 2
         assert hydra.compose("config").seed == 0
+
+
+def test_a_root_config_needs_no_encoder(cli, store, write):
+    """As one that was copied from the first release has none."""
+    shipped = (Path(__file__).parents[3] / "configs/config.yaml").read_text()
+    older = shipped.replace("  - encoder: none\n", "")
+    assert older != shipped
+    write("conf/older.yaml", older)
+    line = "run -m dataset=digits method=naive workers=0"
+    own = f"{line} --config-dir conf --config-name older"
+    assert cli(own).code == 0
+    assert "1 reused" in cli(line).out
+    assert "no such folder" in cli(own, "encoder=./absent").err
+    assert "needs texts or images" in cli(own, "dataset=heart +encoder=minilm,resnet18").err
