@@ -29,13 +29,30 @@ from pu_bench.experiments.config.composer import Composed, Composer, clear_error
 from pu_bench.experiments.config.objects import Objects
 from pu_bench.experiments.config.request import GROUPS, RUN_CONTROLS, Request
 from pu_bench.experiments.config.resolving import resolved
-from pu_bench.experiments.config.schema import Config, check_config, check_seed
+from pu_bench.experiments.config.schema import (
+    Config,
+    Labeling,
+    Split,
+    Trainer,
+    check_config,
+    check_seed,
+)
 from pu_bench.training.networks import CNN
 
 
 def _names_a_model(choice: Choice) -> bool:
     """As in `encoder=org/model` or `encoder=./folder`, which Hydra would take for a YAML file."""
     return choice.key == "encoder" and "/" in str(choice.value)
+
+
+def _with_later_keys(values: dict[str, Any]) -> dict[str, Any]:
+    """A root config from an earlier release lacks keys that the methods' files now refer to."""
+    filled = dict(values)
+    for name, section in (("split", Split), ("labeling", Labeling), ("trainer", Trainer)):
+        if isinstance(values.get(name), dict):
+            fields = section.model_fields.items()
+            filled[name] = {k: f.default for k, f in fields if not f.is_required()} | values[name]
+    return filled
 
 
 def _refuse_cnn_on_vectors(condition: Condition) -> None:
@@ -172,7 +189,7 @@ class Grid:
         # A user's root config may list no `encoder`, so that key may be new.
         with flag_override(job_options, ["readonly", "struct"], False):
             job_options.update(names)
-        config = OmegaConf.create(values)
+        config = OmegaConf.create(_with_later_keys(values))
         OmegaConf.set_struct(config, True)
         return config, names
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import hydra
@@ -127,13 +128,13 @@ def test_it_works_inside_another_hydra_application(cells):
         assert hydra.compose("config").seed == 0
 
 
-def test_a_root_config_needs_no_encoder(cli, store, write):
-    """As one that was copied from the first release has none."""
+def test_a_root_config_needs_no_later_key(cli, store, write):
+    """One that was copied from the first release has none of them."""
     shipped = (Path(__file__).parents[3] / "configs/config.yaml").read_text()
-    older = shipped.replace("  - encoder: none\n", "")
-    assert older != shipped
+    older, dropped = re.subn(r"(?m)^  (- encoder|prior|balance):.*\n", "", shipped)
+    assert dropped == 3
     write("conf/older.yaml", older)
-    line = "run -m dataset=digits method=naive workers=0"
+    line = "run -m dataset=digits trainer.epochs=1 prior=known workers=0"
     own = f"{line} --config-dir conf --config-name older"
     assert cli(own).code == 0
     assert "1 reused" in cli(line).out
