@@ -23,6 +23,7 @@ labeling:
   frequency: 0.5  # the share of training positives that get a label
   scenario: single_set  # or case_control
   bias: 0.0  # above 0, the most obvious positives are labelled most
+  checked: 0  # training rows whose true class is given to the methods that can use it
 
 noise:
   rate: 0.0

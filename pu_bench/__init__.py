@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from pu_bench.api.sweeps import load_runs, sweep
     from pu_bench.api.tables import fit_table
     from pu_bench.correction.estimate import estimate_noise
+    from pu_bench.data.checked import rows_to_check
     from pu_bench.data.datasets import Dataset
     from pu_bench.methods.registry import list_methods, make_estimator
     from pu_bench.priors.registry import estimate_prior
@@ -21,6 +22,7 @@ __all__ = [
     "load_runs",
     "make_estimator",
     "make_scorer",
+    "rows_to_check",
     "sweep",
 ]
 
@@ -35,6 +37,7 @@ _HOMES = {
     "sweep": "pu_bench.api.sweeps",
     "make_estimator": "pu_bench.methods.registry",
     "make_scorer": "pu_bench.scoring",
+    "rows_to_check": "pu_bench.data.checked",
 }
 
 

@@ -6,6 +6,11 @@ experiment:
     paper_rate:
       method: nnpu,nnpu_rectified,ramp,trunc_logistic,supervised
       trainer.lr: 0.01
+    # The true classes of a few rows show the errors that look like positives.
+    checked:
+      method: noise_aware
+      noise: observed
+      labeling.checked: 200
 
 hydra:
   mode: MULTIRUN

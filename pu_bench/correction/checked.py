@@ -15,10 +15,11 @@ from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Scenario
 from pu_bench.correction.logistic import fit_logistic
 from pu_bench.correction.projection import Projection
-from pu_bench.correction.rates import NoiseEstimate, label_evidence
+from pu_bench.correction.rates import TINY, NoiseEstimate, label_evidence
 from pu_bench.correction.shares import Share, share_of_positives, weighted_sum, wilson
 from pu_bench.data.checked import read_checked
 from pu_bench.data.marks import population
+from pu_bench.errors import InputError
 from pu_bench.seeds import child_seed, stream
 
 __all__ = ["Adjustment", "fit_adjustment", "read_checked"]
@@ -28,6 +29,8 @@ SURE = 3.0  # log-odds past this are drawn in: a model that is sure can still be
 # How far, in log-odds, the truth may be expected to depart from the unchecked model.
 LEVEL, SLOPE, SLOPE_BY_KIND = 2.0, 1.0, 0.5
 FEATURE_SPREADS = (0.0, 1.0, 2.0, 4.0, 8.0)  # the checked rows choose among these
+# The last step has every row to learn from, and so needs less restraint.
+FREE, LEAST_FINAL_SPREAD = 10.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,12 @@ class Adjustment:
 
     def logits(self, logits: Scores, X: Matrix | None) -> Scores:
         """The corrected log-odds of new rows, from the model that gave the held-out ones."""
-        by_features = 0 if self.weights is None or X is None else X @ self.weights
-        return np.asarray(self.slope * _drawn_in(logits) + self.intercept + by_features)
+        corrected = self.slope * _drawn_in(logits) + self.intercept
+        if self.weights is None:
+            return corrected
+        if X is None:
+            raise InputError("the correction was fitted with numeric features, and needs them")
+        return np.asarray(corrected + X @ self.weights)
 
 
 def fit_adjustment(
@@ -58,14 +65,13 @@ def fit_adjustment(
 
     # The score is fitted before the features. Together they could undo its being held out.
     rows = population(s, scenario)
-    line = np.column_stack([z, np.ones(len(s))])[rows]
-    (slope, intercept), _ = fit_logistic(line, classes[rows], np.zeros(len(line)), np.full(2, 10.0))
-    weights = None
+    z, Z, y = z[rows], Z[rows], classes[rows]
+    ones, weights = np.ones(len(y)), None
+    (slope, intercept), _ = fit_logistic(np.c_[z, ones], y, 0 * ones, np.full(2, FREE))
     if projection is not None:
-        offset, line[:, 0] = slope * z[rows] + intercept, 0
-        spreads = np.r_[0, LEVEL, np.full(Z.shape[1], max(spread, 1))]
-        w, _ = fit_logistic(np.hstack([line, Z[rows]]), classes[rows], offset, spreads)
-        weights, intercept = projection.axes @ w[2:], intercept + w[1] - projection.centre @ w[2:]
+        spreads = np.r_[FREE, [max(spread, LEAST_FINAL_SPREAD)] * Z.shape[1]]
+        w, _ = fit_logistic(np.c_[ones, Z], y, slope * z + intercept, spreads)
+        weights, intercept = projection.axes @ w[1:], intercept + w[0] - projection.centre @ w[1:]
     estimate = _estimate(checked, held_out, s, scenario)
     wrong = np.where(s, 1 - classes, np.nan)
     return Adjustment(estimate, wrong, float(slope), float(intercept), weights)
@@ -114,7 +120,8 @@ def _estimate(checked: np.ndarray, guesses: Scores, s: Mask, scenario: Scenario)
     rows = population(s, scenario)
     m = float(s[rows].mean())
     among_rows = weighted_sum([right, hidden], [m, 1 - m])
-    by_chance = Share(*np.subtract(wilson(among_rows.value, rows.sum()), among_rows.value))
+    by_chance = Share(*np.subtract(wilson(among_rows.value, int(rows.sum())), among_rows.value))
     prior = weighted_sum([among_rows, by_chance], [1, 1])
-    noise = (1 - right.high, 1 - right.low)
-    return NoiseEstimate(prior.value, (prior.low, prior.high), 1 - right.value, noise, True)
+    value = float(np.clip(prior.value, TINY, 1 - TINY))  # so that it has log-odds
+    around = min(prior.low, value), max(prior.high, value)
+    return NoiseEstimate(value, around, 1 - right.value, (1 - right.high, 1 - right.low), True)

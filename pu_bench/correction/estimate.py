@@ -3,9 +3,11 @@
 import warnings
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Matrix
 from pu_bench.checks import RandomState, Scenario, check_arguments
+from pu_bench.correction.checked import fit_adjustment, read_checked
 from pu_bench.correction.model import NoiseModel, fit_noise_model
 from pu_bench.correction.rates import NoiseEstimate
 from pu_bench.data.marks import read_sample
@@ -37,6 +39,7 @@ def estimate_noise(
     X: FeaturesLike,
     s: LabelsLike,
     *,
+    checked: ArrayLike | None = None,
     scenario: Scenario = "single_set",
     random_state: RandomState = 0,
 ) -> NoiseEstimate:
@@ -48,6 +51,9 @@ def estimate_noise(
         Numeric features.
     s : array of shape (n,)
         1 or True for a labelled row, and 0, -1 or False for the rest.
+    checked : array of shape (n,), optional
+        The true class of the rows that `rows_to_check` drew: 1 or 0, and NaN for the others. The
+        intervals then hold whatever the noise looks like.
     scenario : {"single_set", "case_control"}, default="single_set"
         Whether all rows are a sample of the population, or only the unlabelled ones.
     random_state : int, RandomState or None, default=0
@@ -61,12 +67,13 @@ def estimate_noise(
     Warns
     -----
     NoSignalWarning
-        If the labelled rows look like the rest. The estimates are then NaN.
+        If the labelled rows look like the rest, and none is checked. The estimates are then NaN.
 
     Notes
     -----
-    It assumes that η < 1 − π, that wrong labels fall on negatives at random, and that each class
-    is pure somewhere. The method is this project's own, and docs/noise.md describes it.
+    Without checked rows, it assumes that η < 1 − π, that wrong labels fall on negatives at random,
+    and that each class is pure somewhere. Errors that look like positives are then not counted.
+    The method is this project's own: see docs/noise.md and docs/checked-rows.md.
 
     Examples
     --------
@@ -80,7 +87,10 @@ def estimate_noise(
     """
     check_arguments(estimate_noise, {"scenario": scenario, "random_state": random_state})
     features, labelled = read_sample(X, s)
-    model, _ = fit_noise_model(features, labelled, as_seed(random_state))
+    truths, seed = read_checked(checked, len(labelled)), as_seed(random_state)
+    model, held_out = fit_noise_model(features, labelled, seed)
+    if truths is not None:
+        return fit_adjustment(held_out, features, labelled, truths, scenario, seed).estimate
     estimate = summarise(model, labelled, scenario)
     if not estimate.estimable:
         warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)

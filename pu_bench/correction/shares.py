@@ -24,7 +24,8 @@ def wilson(value: float, n: float) -> Share:
     """Wilson's interval for a share that was seen in n independent rows."""
     k = Z**2 / n
     centre, half = value + k / 2, float(np.sqrt(k * value * (1 - value) + k**2 / 4))
-    return Share(value, max((centre - half) / (1 + k), 0), min((centre + half) / (1 + k), 1))
+    low, high = (centre - half) / (1 + k), (centre + half) / (1 + k)
+    return Share(value, min(max(low, 0.0), value), max(min(high, 1.0), value))
 
 
 def share_of_positives(truths: np.ndarray, guesses: np.ndarray) -> Share:
@@ -58,4 +59,4 @@ def weighted_sum(shares: Sequence[Share], weights: Sequence[float]) -> Share:
     values, lows, highs = np.transpose(shares) * weights
     value = float(values.sum())
     below, above = (float(np.linalg.norm(ends - values)) for ends in (lows, highs))
-    return Share(value, max(value - below, 0), min(value + above, 1))
+    return Share(value, max(value - below, 0.0), min(value + above, 1.0))

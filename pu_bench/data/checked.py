@@ -1,5 +1,7 @@
 """Draw the rows whose true class a user is to check, and read the answers."""
 
+from numbers import Real
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -63,7 +65,6 @@ def read_checked(checked: ArrayLike | None, rows: int) -> np.ndarray | None:
 def _read_one(value: object) -> float:
     if value is None or type(value).__name__ == "NAType":  # pandas need not be installed
         return np.nan
-    if isinstance(value, int | float | np.number | np.bool_):
-        if value in (0, 1) or np.isnan(float(value)):
-            return float(value)
+    if isinstance(value, Real | np.bool_) and (float(value) in (0, 1) or np.isnan(float(value))):
+        return float(value)
     raise InputError(f"checked holds {value!r}, but should hold {CODING}")

@@ -23,6 +23,8 @@ from pu_bench.training.networks import Network
 from pu_bench.training.trainer import Job, Trained, train, train_one
 
 Watcher = Callable[[NeuralClassifier, NeuralClassifier], None]
+# An estimator and its labels; then, if its `fit` takes them, the checked rows.
+Task = tuple[Any, np.ndarray] | tuple[Any, np.ndarray, np.ndarray]
 
 
 def stacks(estimator: Any) -> bool:
@@ -36,26 +38,27 @@ def stacks(estimator: Any) -> bool:
 
 
 def fit_all(
-    X: Matrix, tasks: Sequence[tuple[Any, np.ndarray]], watcher: Watcher | None = None
+    X: Matrix, tasks: Sequence[Task], watcher: Watcher | None = None
 ) -> list[Exception | None]:
-    """Fit each (estimator, labels) on X, stacking the networks. Returns each one's error, if any.
+    """Fit each task on X, stacking the networks. Returns each one's error, if any.
 
     X and the labels are left as they were, whatever an estimator does to its input. After each epoch
     of a network, `watcher` gets the estimator, and a copy that is fitted up to that epoch.
     """
-    stackable = [stacks(estimator) for estimator, _ in tasks]
+    stackable = [stacks(task[0]) for task in tasks]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FitWarning)  # the runner reports these by run
-        together = iter(_fit_together(X, list(compress(tasks, stackable)), watcher))
+        together = iter(_fit_together(X, [t[:2] for t in compress(tasks, stackable)], watcher))
         return [
             next(together) if stacked else _fit_alone(X, *task)
             for task, stacked in zip(tasks, stackable, strict=True)
         ]
 
 
-def _fit_alone(X: Matrix, estimator: Any, labels: np.ndarray) -> Exception | None:
+def _fit_alone(X: Matrix, estimator: Any, labels: np.ndarray, checked: np.ndarray | None = None) -> Exception | None:
+    further = {} if checked is None else {"checked": checked.copy()}
     try:
-        estimator.fit(X.copy(), labels.copy())
+        estimator.fit(X.copy(), labels.copy(), **further)
     except Exception as error:
         return error
     return None

@@ -43,6 +43,8 @@ class Condition:
             "split": config.split.model_dump(exclude_defaults=True),
             "labeling": config.labeling.model_dump(exclude_defaults=True),
         }
+        if not self.method.takes_checked:
+            settings["labeling"].pop("checked", None)
         if config.encoder.name:
             settings["encoder"] = config.encoder.model_dump(exclude_defaults=True)
         return settings | ({"prior": config.prior.model_dump()} if self.method.takes_prior else {})
@@ -71,12 +73,17 @@ class Condition:
         """Whether some setting is a Python object, and not something that can be typed."""
         return any(isinstance(value, Given) for _, value in leaves(self.settings))
 
+    @property
+    def checked_rows(self) -> int:
+        """How many training rows' true classes the method is to get."""
+        return self.config.labeling.checked if self.method.takes_checked else 0
+
     @cached_property
     def sees_true_labels(self) -> bool:
-        """Whether the true labels reach the method, as its labels or through π and η."""
+        """Whether the true labels reach the method, as labels, checked rows, or π and η."""
         prior, method = locate(self.config.node("prior")["_target_"]), self.method
         by_prior = method.takes_prior and "true_labels" in parameters(prior)
-        return method.supervised or method.knows_rates or by_prior
+        return method.supervised or method.knows_rates or by_prior or self.checked_rows > 0
 
     @cached_property
     def params(self) -> dict[str, str]:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sklearn.utils.validation import has_fit_parameter
+
 from pu_bench.components import Node, build, locate, nested_estimators, parameters
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.schema import SUPPLIED
@@ -20,6 +22,7 @@ class Method:
         self.knows_rates = any(told_true_rates(target) for target, _ in self._parts)
         # Whether the config group `prior` reaches it.
         self.takes_prior = self.takes("prior") and not self.knows_rates
+        self.takes_checked = False  # known once `checked_settings` has built the estimator
         self.is_ours = all(
             isinstance(target, type) and issubclass(target, PUClassifier)
             for target, _ in self._parts
@@ -53,5 +56,6 @@ class Method:
             raise InputError(f"method={name} cannot be built: {error}") from error
         if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
             raise InputError("method._target_ should be a class with fit and predict")
+        self.takes_checked = has_fit_parameter(estimator, "checked")
         self._unused = getattr(estimator, "unused_settings", set)()
         return {key: value for key, value in self.node.items() if key not in self._unused}

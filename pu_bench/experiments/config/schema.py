@@ -58,6 +58,7 @@ class Labeling(Section):
     frequency: Annotated[float, Field(gt=0, le=1)]
     scenario: Scenario
     bias: float = 0.0
+    checked: Annotated[int, Field(ge=0)] = 0
 
 
 class Trainer(Section):

@@ -12,6 +12,7 @@ import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, RawFeatures, Rows, Scores
 from pu_bench.components import build
+from pu_bench.data.checked import rows_to_check
 from pu_bench.data.datasets import Dataset
 from pu_bench.data.labeling import Sample, draw_sample, reads_features
 from pu_bench.data.preprocessing import Preprocessor, check_preprocess
@@ -21,7 +22,7 @@ from pu_bench.errors import DivergedError, InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.methods.base import PUClassifier
-from pu_bench.methods.together import fit_all, stacks
+from pu_bench.methods.together import Task, fit_all, stacks
 from pu_bench.metrics import classification_metrics, ranking_metrics, summed_rises
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import stream
@@ -121,7 +122,7 @@ class Split:
 
     def sample(self, cell: Cell) -> Sample:
         labeling, noise = cell.config.labeling, cell.config.node("noise")
-        key = digest([labeling.model_dump(), noise])
+        key = digest([labeling.model_dump(exclude={"checked"}), noise])
         if key not in self._samples:
             given, observed = (
                 None if labels is None else labels[self.train]
@@ -168,6 +169,15 @@ class Split:
         rows = np.setdiff1d(np.arange(len(self.train)), sample.held_out_rows)
         return rows, self.y_train[rows]
 
+    def _task(self, cell: Cell, estimator: Any) -> Task:
+        rows, labels = self._labels(cell)
+        if not cell.condition.checked_rows:
+            return estimator, labels.astype(int)
+        drawn = rows_to_check(labels, cell.condition.checked_rows, self.seed)
+        checked = np.full(len(rows), np.nan)
+        checked[drawn] = self.y_train[rows[drawn]]
+        return estimator, labels.astype(int), checked
+
     def _run_together(self, cells: Sequence[Cell]) -> list[Outcome]:
         X = self.features[0][self._labels(cells[0])[0]]
         outcomes = [Outcome(self._describe(cell, X)) for cell in cells]
@@ -179,7 +189,7 @@ class Split:
                     outcome.metrics["prior/used"] = supplied["prior"]
                 if cell.condition.method.is_ours and not self.pretrained:
                     supplied["image_shape"] = self.dataset.image_shape
-                tasks.append((cell.estimator(**supplied), self._labels(cell)[1].astype(int)))
+                tasks.append(self._task(cell, cell.estimator(**supplied)))
                 ready.append((cell, outcome))
         by_estimator = {
             id(task[0]): outcome for task, (_, outcome) in zip(tasks, ready, strict=True)
@@ -188,7 +198,7 @@ class Split:
         start = time.perf_counter()
         failures = fit_all(X, tasks, watcher)
         seconds = (time.perf_counter() - start) / max(len(tasks), 1)
-        for (cell, outcome), (estimator, _), failure in zip(ready, tasks, failures, strict=True):
+        for (cell, outcome), (estimator, *_), failure in zip(ready, tasks, failures, strict=True):
             outcome.error, outcome.seconds = failure, seconds
             if failure is None:
                 with outcome.catching():

@@ -17,7 +17,7 @@ from pu_bench.report.views import View, groups
 NOISES = {"observed": "Real errors", "matched": "Uniform errors"}
 # What the bounded losses are held against. The last differs from them by its loss alone.
 RIVALS = [*BASELINES, "nnpu_rectified"]
-RATE = "trainer.lr"
+RATE, CHECKED = "trainer.lr", "labeling.checked"
 INTRODUCTION = (
     "In each task, half of the training rows that crowd workers called positive are labelled, and "
     "the test rows keep their true classes. Beside it runs a simulation with as many right and as "
@@ -30,7 +30,9 @@ INTRODUCTION = (
 def present(runs: pd.DataFrame, folder: Path) -> Page:
     """Save the figure, and return the page."""
     runs = _with_series(runs)
-    bounded, rates = _bounded_losses(runs), _noise_rates(runs)
+    blind = where(runs, {"checked": 0})
+    bounded, rates = _bounded_losses(runs), _noise_rates(blind)
+    checked = _checked_rows(runs)
     grid = where(runs, {"part": "grid"})
     points = grid.assign(
         x=grid["noise"].map(_noise_name), y=percent(grid, "accuracy"), series=grid["method"]
@@ -45,6 +47,7 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
             ("Every method", "real_noise", _methods(runs)),
             ("Do bounded losses help?", "real_noise_bounded", bounded),
             ("Can the noise rate be estimated?", "real_noise_rates", rates),
+            ("What do checked rows add?", "real_noise_checked", checked),
         )
         if len(table.numbers)
     ]
@@ -57,7 +60,7 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
     ]
     return Page(
         "Real wrong labels, beside simulated ones",
-        [*_verdicts(bounded.numbers), *_correction(runs), *_estimates(rates.numbers)],
+        [*_verdicts(bounded.numbers), *_correction(blind), *_estimates(rates.numbers), *_checked_findings(checked.numbers)],
         [INTRODUCTION, *chapters, Chapter("Task by task", by_task, "real_noise_tasks")],
     )
 
@@ -71,11 +74,14 @@ def views(runs: pd.DataFrame) -> list[View]:
 
 
 def _with_series(runs: pd.DataFrame) -> pd.DataFrame:
-    """`rate` is the learning rate as text, and `series` names a method, with that if it has one."""
+    """`rate` is the learning rate as text, and `series` names a method, with that or its checked rows."""
     rate = column(runs, RATE).map("{:g}".format).replace("nan", "the default")
     is_network = column(runs, "train/risk").notna().groupby(runs["method"]).transform("any")
     series = runs["method"].where(~is_network, runs["method"] + ", lr " + rate)
-    return runs.assign(rate=rate, series=series).drop_duplicates(["cell", "series"])
+    checked = column(runs, CHECKED).fillna(0).astype(int).where(runs["sees_true_labels"], 0)
+    checked = checked.where(~is_network, 0)
+    series = series.where(checked == 0, series + ", " + checked.astype(str) + " checked")
+    return runs.assign(rate=rate, checked=checked, series=series).drop_duplicates(["cell", "series"])
 
 
 def _noise_name(noise: str) -> str:
@@ -193,6 +199,56 @@ def _estimates(rates: pd.DataFrame) -> list[str]:
         f"estimates {own['estimated'].mean():.2f}."
         for noise, own in rates.dropna().groupby("noise", sort=False)
     ]
+
+
+def _checked_rows(runs: pd.DataFrame) -> Table:
+    """noise_aware on real errors, by the number of rows checked. It is empty if none ever is."""
+    real = where(runs, {"noise": "observed"})
+    ours = where(real, {"method": "noise_aware", "status": "finished"})
+    supervised = where(real, {"method": "supervised"})
+    means = percent(supervised, "accuracy").groupby(supervised["series"]).mean().dropna()
+    best = where(supervised, {"series": list(means.nlargest(1).index)})
+    numbers, shown = [], []
+    for checked, own in ours.groupby("checked") if ours["checked"].any() else ():
+        wrong, estimated, low, high = (
+            column(own, f"noise/{name}") for name in ("wrong", "estimated", "low", "high")
+        )
+        error = (estimated - wrong).abs().mean()
+        covered = wrong.between(low, high)[low.notna()].mean()
+        behind = paired_difference(best, own, "accuracy", ["dataset"])
+        row = {"checked": checked, "runs": len(own), "error": error, "coverage": covered}
+        numbers.append(row | {f"behind_{part}": value for part, value in vars(behind).items()})
+        shown.append(
+            {
+                "Checked rows": str(checked),
+                "Runs": str(len(own)),
+                "Mean error in η": BLANK if pd.isna(error) else f"{error:.3f}",
+                "Intervals that hold η": BLANK if pd.isna(covered) else f"{covered:.0%}",
+                "Points behind supervised": with_interval(behind),
+            }
+        )
+    caption = (
+        "noise_aware on real errors. Checked rows show it their true classes. The intervals for η "
+        "are meant to hold it in 95% of runs. Test accuracy is held against supervised at its "
+        "better learning rate, paired by seed, with a 95% t interval."
+    )
+    return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
+
+
+def _checked_findings(numbers: pd.DataFrame) -> list[str]:
+    sentences = []
+    for row in numbers.to_dict("records"):
+        behind = row["behind_mean"]
+        side = "trails" if behind >= 0 else "leads"
+        clauses = {
+            "error": f"misses η by {row['error']:.3f} on average",
+            "coverage": f"has it in its interval in {row['coverage']:.0%} of runs",
+            "behind_mean": f"{side} supervised by {abs(behind):.1f} points",
+        }
+        if known := [clause for name, clause in clauses.items() if pd.notna(row[name])]:
+            rows = counted(row["checked"], "checked row") if row["checked"] else "no checked rows"
+            sentences.append(f"With real errors and {rows}, noise_aware {'; '.join(known)}.")
+    return sentences
 
 
 def _tasks(runs: pd.DataFrame) -> Table:

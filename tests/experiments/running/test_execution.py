@@ -44,6 +44,38 @@ def test_true_labels_reach_only_the_cells_that_say_so(cells):
         assert cell.condition.sees_true_labels == named
 
 
+KEEPER = """
+    from sklearn.linear_model import LogisticRegression
+
+    class Keeper(LogisticRegression):
+        def fit(self, X, y, checked=None):
+            self.given_ = y, checked
+            return super().fit(X, y)
+"""
+
+
+def test_checked_rows_reach_a_method_whose_fit_takes_them(cells, write):
+    write("keeper.py", KEEPER)
+    blind, told = sweep = cells(
+        "method=logistic method._target_=keeper.Keeper noise.rate=0.3 "
+        "split.validation_size=0.2 labeling.checked=0,40"
+    )
+    split = split_of(told)
+    (_, none), (s, checked) = (found.model[1].given_ for found in outcomes(split, sweep))
+    seen = ~np.isnan(checked)
+    assert none is None
+    assert (seen.sum(), s[seen].sum()) == (40, 20)
+    assert np.array_equal(checked[seen], split.y_train[split.sample(told).rows][seen])
+    assert [cell.condition.sees_true_labels for cell in sweep] == [False, True]
+    assert blind.key != told.key
+
+
+def test_checked_rows_are_nothing_to_other_methods(cells):
+    sweep = cells("method=nnpu labeling.checked=0,40")
+    assert {cell.key for cell in sweep} == {cells("method=nnpu")[0].key}
+    assert not any(cell.condition.sees_true_labels for cell in sweep)
+
+
 def test_the_order_of_rows_does_not_give_the_truth_away(cells, monkeypatch):
     seen = []
     monkeypatch.setattr(execution, "fit_all", lambda X, tasks, _: seen.extend(tasks) or [OSError()])

@@ -4,6 +4,32 @@ import pytest
 from pu_bench.report.studies import write_study
 
 
+def test_checked_rows_are_held_apart_and_against_the_better_supervised(runs_of, tmp_path):
+    def series(method, accuracies, **columns):
+        runs = runs_of({method: accuracies}).assign(noise="observed", **columns)
+        return runs.assign(cell=runs["cell"] + str(accuracies), **{"noise/wrong": 0.3})
+
+    def noise(estimated, low, high):
+        return {"noise/estimated": estimated, "noise/low": low, "noise/high": high}
+
+    oracle = {"sees_true_labels": True, "train/risk": 0.1}
+    told = {"sees_true_labels": True, "part": "checked", "labeling.checked": 200}
+    parts = [
+        series("supervised", [0.9, 0.9], **oracle, **{"trainer.lr": 0.001}),
+        series("supervised", [0.92, 0.94], part="paper_rate", **oracle, **{"trainer.lr": 0.01}),
+        series("noise_aware", [0.88, 0.9], **noise(0.1, 0, 0.2)),
+        series("noise_aware", [0.91, 0.93], **told, **noise([0.28, 0.36], [0.2, 0.31], 0.4)),
+    ]
+    found = write_study("real_noise", pd.concat(parts, ignore_index=True), [], tmp_path)
+    assert "With real errors, η averages 0.30, and noise_aware estimates 0.10." in found
+    assert (
+        "With real errors and 200 checked rows, noise_aware misses η by 0.040 on average; has it in "
+        "its interval in 50% of runs; trails supervised by 1.0 points."
+    ) in found
+    blind = pd.read_csv(tmp_path / "real_noise_checked.csv").iloc[0]
+    assert list(blind[["checked", "error", "coverage", "behind_mean"]]) == pytest.approx([0, 0.2, 0, 4])
+
+
 def test_the_lead_is_paired_and_judged_over_tasks(runs_of, tmp_path):
     """The bounded losses lead by 1, 2 and 3 points on real errors, and by 4 more on uniform ones."""
     parts = []
