@@ -55,7 +55,9 @@ def fit_all(
         ]
 
 
-def _fit_alone(X: Matrix, estimator: Any, labels: np.ndarray, checked: np.ndarray | None = None) -> Exception | None:
+def _fit_alone(
+    X: Matrix, estimator: Any, labels: np.ndarray, checked: np.ndarray | None = None
+) -> Exception | None:
     further = {} if checked is None else {"checked": checked.copy()}
     try:
         estimator.fit(X.copy(), labels.copy(), **further)

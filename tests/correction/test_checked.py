@@ -29,7 +29,9 @@ def holds(interval, value):
     ("sign", "with_features", "scenario"),
     [(1, True, "single_set"), (0, False, "case_control"), (-1, False, "single_set")],
 )
-def test_intervals_cover_whether_the_model_is_misled_useless_or_backwards(sign, with_features, scenario):
+def test_intervals_cover_whether_the_model_is_misled_useless_or_backwards(
+    sign, with_features, scenario
+):
     X, s, y, logits = look_alikes()
     truth = np.array([y.mean() if scenario == "single_set" else y[~s].mean(), 1 - y[s].mean()])
     values, intervals = [], []
@@ -65,13 +67,17 @@ def test_with_every_row_checked_nothing_is_guessed(scenario):
     assert found.estimate.prior == pytest.approx(prior)
     assert found.estimate.noise_rate_interval == pytest.approx([1 - y[s].mean()] * 2)
     np.testing.assert_array_equal(found.wrong_label_probability, np.where(s, ~y, np.nan))
-    assert np.mean(1 / (1 + np.exp(-found.logits(logits, None)))[~s | (scenario == "single_set")]) == pytest.approx(prior, abs=1e-3)
+    assert np.mean(
+        1 / (1 + np.exp(-found.logits(logits, None)))[~s | (scenario == "single_set")]
+    ) == pytest.approx(prior, abs=1e-3)
 
 
 def test_a_kind_of_row_that_is_never_checked_stays_unknown():
     X, s, y, logits = look_alikes()
     labelled, unlabelled = (
-        fit_adjustment(logits, X, s, check(y, np.flatnonzero(kind)[:80]), "case_control", 0).estimate
+        fit_adjustment(
+            logits, X, s, check(y, np.flatnonzero(kind)[:80]), "case_control", 0
+        ).estimate
         for kind in (s, ~s)
     )
     assert labelled.prior_interval == (0, 1)

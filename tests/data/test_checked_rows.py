@@ -8,7 +8,9 @@ from pu_bench.errors import InputError
 S = np.arange(100) < 20
 
 
-@pytest.mark.parametrize(("n", "labelled", "total"), [(10, 5, 10), (5, 3, 5), (60, 20, 60), (500, 20, 100)])
+@pytest.mark.parametrize(
+    ("n", "labelled", "total"), [(10, 5, 10), (5, 3, 5), (60, 20, 60), (500, 20, 100)]
+)
 def test_half_are_labelled_while_those_last(n, labelled, total):
     rows = rows_to_check(S, n)
     assert (S[rows].sum(), len(set(rows)), len(rows)) == (labelled, total, total)
@@ -40,7 +42,9 @@ def test_no_answers_are_none():
     assert read_checked(None, 2) is read_checked([None, np.nan], 2) is None
 
 
-@pytest.mark.parametrize("checked", [[1, -1], [0.5, 1], ["1", "0"], [np.inf, 0], [1], [[1], [0]], 1])
+@pytest.mark.parametrize(
+    "checked", [[1, -1], [0.5, 1], ["1", "0"], [np.inf, 0], [1], [[1], [0]], 1]
+)
 def test_anything_else_is_refused(checked):
     with pytest.raises(InputError, match="checked"):
         read_checked(checked, 2)

@@ -60,7 +60,12 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
     ]
     return Page(
         "Real wrong labels, beside simulated ones",
-        [*_verdicts(bounded.numbers), *_correction(blind), *_estimates(rates.numbers), *_checked_findings(checked.numbers)],
+        [
+            *_verdicts(bounded.numbers),
+            *_correction(blind),
+            *_estimates(rates.numbers),
+            *_checked_findings(checked.numbers),
+        ],
         [INTRODUCTION, *chapters, Chapter("Task by task", by_task, "real_noise_tasks")],
     )
 
@@ -81,7 +86,9 @@ def _with_series(runs: pd.DataFrame) -> pd.DataFrame:
     checked = column(runs, CHECKED).fillna(0).astype(int).where(runs["sees_true_labels"], 0)
     checked = checked.where(~is_network, 0)
     series = series.where(checked == 0, series + ", " + checked.astype(str) + " checked")
-    return runs.assign(rate=rate, checked=checked, series=series).drop_duplicates(["cell", "series"])
+    return runs.assign(rate=rate, checked=checked, series=series).drop_duplicates(
+        ["cell", "series"]
+    )
 
 
 def _noise_name(noise: str) -> str:

@@ -57,7 +57,7 @@ KEEPER = """
 def test_checked_rows_reach_a_method_whose_fit_takes_them(cells, write):
     write("keeper.py", KEEPER)
     blind, told = sweep = cells(
-        "method=logistic method._target_=keeper.Keeper noise.rate=0.3 "
+        "method=noise_aware method._target_=keeper.Keeper noise.rate=0.3 "
         "split.validation_size=0.2 labeling.checked=0,40"
     )
     split = split_of(told)

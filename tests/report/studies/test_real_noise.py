@@ -27,7 +27,9 @@ def test_checked_rows_are_held_apart_and_against_the_better_supervised(runs_of, 
         "its interval in 50% of runs; trails supervised by 1.0 points."
     ) in found
     blind = pd.read_csv(tmp_path / "real_noise_checked.csv").iloc[0]
-    assert list(blind[["checked", "error", "coverage", "behind_mean"]]) == pytest.approx([0, 0.2, 0, 4])
+    assert list(blind[["checked", "error", "coverage", "behind_mean"]]) == pytest.approx(
+        [0, 0.2, 0, 4]
+    )
 
 
 def test_the_lead_is_paired_and_judged_over_tasks(runs_of, tmp_path):
