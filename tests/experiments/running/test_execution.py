@@ -54,8 +54,9 @@ KEEPER = """
 """
 
 
-def test_checked_rows_reach_a_method_whose_fit_takes_them(cells, write):
+def test_checked_rows_reach_a_method_whose_fit_takes_them(cells, write, tmp_path, monkeypatch):
     write("keeper.py", KEEPER)
+    monkeypatch.syspath_prepend(tmp_path)
     blind, told = sweep = cells(
         "method=noise_aware method._target_=keeper.Keeper noise.rate=0.3 "
         "split.validation_size=0.2 labeling.checked=0,40"
