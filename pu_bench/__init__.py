@@ -9,12 +9,14 @@ if TYPE_CHECKING:
     from pu_bench.correction.estimate import estimate_noise
     from pu_bench.data.checked import rows_to_check
     from pu_bench.data.datasets import Dataset
+    from pu_bench.methods.noise_corrected import NoiseCorrected
     from pu_bench.methods.registry import list_methods, make_estimator
     from pu_bench.priors.registry import estimate_prior
     from pu_bench.scoring import make_scorer
 
 __all__ = [
     "Dataset",
+    "NoiseCorrected",
     "estimate_noise",
     "estimate_prior",
     "fit_table",
@@ -29,6 +31,7 @@ __all__ = [
 # Imported on first use, because scikit-learn and torch take seconds to load.
 _HOMES = {
     "Dataset": "pu_bench.data.datasets",
+    "NoiseCorrected": "pu_bench.methods.noise_corrected",
     "estimate_noise": "pu_bench.correction.estimate",
     "estimate_prior": "pu_bench.priors.registry",
     "fit_table": "pu_bench.api.tables",

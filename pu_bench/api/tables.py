@@ -81,8 +81,8 @@ def fit_table(
     group : column name, default=None
         Rows with one value here stay in one fold. None takes an identifier that repeats, if any.
     method : str, classifier or None, default=None
-        "forest", "boosting", a name in `list_methods()`, or a scikit-learn classifier, which is
-        copied and trained on labelled against unlabelled rows. None compares four methods.
+        A name in `list_methods()`, or a scikit-learn classifier, which is
+        copied and trained on labelled against unlabelled rows. None compares five methods.
     encoder : str, path or None, default=None
         A pretrained model that embeds the text columns: "minilm", a name on Hugging Face, or a
         folder. It needs the extra `pu-bench[encoders]`. None takes tf-idf of the words.

@@ -30,7 +30,7 @@ def fit(arguments: list[str]) -> None:
     add(
         "--method",
         metavar="NAME",
-        help="forest, boosting or one in pu-bench list; default: compare",
+        help="one in pu-bench list; default: compare",
     )
     add(
         "--encoder",

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Matrix
 from pu_bench.checks import RandomState, Scenario, check_arguments
+from pu_bench.correction.blend import Blend
 from pu_bench.correction.checked import fit_adjustment, read_checked
+from pu_bench.correction.folds import without_copies
 from pu_bench.correction.model import NoiseModel, fit_noise_model
 from pu_bench.correction.rates import NoiseEstimate
 from pu_bench.data.marks import read_sample
@@ -19,13 +21,16 @@ LEAST_GAIN = 1.5  # the log of the Bayes factor below which the labels could be 
 NO_SIGNAL = "the labelled rows look like the population, so neither π nor η can be estimated"
 
 
+Fitted = NoiseModel | Blend
+
+
 def population_prior(share: float, noise_rate: float, s: np.ndarray, scenario: Scenario) -> float:
     """From the share of positives among all rows."""
     m = s.mean() * (scenario == "case_control")
     return float(np.clip((share - m * (1 - noise_rate)) / (1 - m), 1e-4, 1 - 1e-4))
 
 
-def summarise(model: NoiseModel, s: np.ndarray, scenario: Scenario) -> NoiseEstimate:
+def summarise(model: Fitted, s: np.ndarray, scenario: Scenario) -> NoiseEstimate:
     """A fitted model's rates and intervals, for the population of this scenario."""
     if model.gain < LEAST_GAIN:
         return NoiseEstimate(np.nan, (0.0, 1.0), np.nan, (0.0, 1.0), estimable=False)
@@ -88,10 +93,11 @@ def estimate_noise(
     check_arguments(estimate_noise, {"scenario": scenario, "random_state": random_state})
     features, labelled = read_sample(X, s)
     truths, seed = read_checked(checked, len(labelled)), as_seed(random_state)
-    model, held_out = fit_noise_model(features, labelled, seed)
+    kept, places = without_copies(features, labelled)
+    model, held_out = fit_noise_model(features[kept], labelled[kept], seed)
     if truths is not None:
-        return fit_adjustment(held_out, features, labelled, truths, scenario, seed).estimate
-    estimate = summarise(model, labelled, scenario)
+        return fit_adjustment(held_out[places], features, labelled, truths, scenario, seed).estimate
+    estimate = summarise(model, labelled[kept], scenario)
     if not estimate.estimable:
         warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)
     return estimate
@@ -99,5 +105,6 @@ def estimate_noise(
 
 def corrected(*, X: Matrix, s: np.ndarray, scenario: Scenario, seed: int) -> float:
     """A method needs a number, so this gives the best guess even where nothing is estimable."""
-    model, _ = fit_noise_model(X, s, seed)
-    return clipped(population_prior(model.prior, model.noise_rate, s, scenario))
+    kept, _ = without_copies(X, s)
+    model, _ = fit_noise_model(X[kept], s[kept], seed)
+    return clipped(population_prior(model.prior, model.noise_rate, s[kept], scenario))

@@ -8,19 +8,35 @@ unknowns are few enough to weigh on a grid, which also gives their intervals.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logsumexp
+from scipy.special import expit, log_expit, logsumexp
 
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.rates import Interval, NoiseEstimate, label_gain, label_rates
 
 BINS = 80
-# Per standard deviation of g. Gentler slopes would leave no region where a class is pure.
-SLOPES = np.geomspace(2.5, 40, 7)
 # The threshold's rank as a logit, and η over its limit 1 − π.
 WHOLE_GRID = np.array([[-5.0, 6.0], [0.0, 1.0]])
 STEPS = 21
-PURE = 2.5  # the least logit of the tenth of each class that lies furthest from the other
 PLAUSIBLE = 1.92  # the drop in log-likelihood at the ends of a 95% interval
+# A model is wrong too, and most where it is unsure. These widen the intervals for π and η by a share
+# of its own expected errors, among all rows and among the positives.
+PRIOR_DOUBT, NOISE_DOUBT = 0.4, 0.15
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Which links are believed in before any label is seen."""
+
+    slopes: np.ndarray  # per standard deviation of g
+    pure: float  # the least logit of the tenth of each class that lies furthest from the other
+    past_half: float = np.inf  # how far past one half π and η are each expected to reach
+
+
+# A smoother's scores level off, so a gentle slope would leave no region where a class is pure.
+STEEP = Curves(np.geomspace(2.5, 40, 7), pure=2.5)
+# Scores that are logits already say how far the classes overlap. Where they say little, it is
+# likelier that positives are the minority, and that most labels are right.
+GENTLE = Curves(np.geomspace(1.5, 40, 8), pure=1.0, past_half=0.05)
 
 
 @dataclass(frozen=True)
@@ -34,10 +50,16 @@ class Link:
     gain: float  # the labels' log marginal likelihood, over a constant's
     prior_interval: Interval
     noise_interval: Interval
+    thresholds: tuple[float, ...] = ()  # equally plausible ones
 
     @property
     def calibration(self) -> Calibration:
         return Calibration(self.slope, -self.slope * self.threshold)
+
+    def averaged_logits(self, scores: np.ndarray) -> np.ndarray:
+        """The log-odds of the mean probability over all the plausible thresholds, and so rates."""
+        z = self.slope * (scores[:, None] - np.array(self.thresholds))
+        return np.asarray(logsumexp(log_expit(z), axis=1) - logsumexp(log_expit(-z), axis=1))
 
     def intervals_around(self, prior: float, noise_rate: float) -> tuple[Interval, Interval]:
         """The intervals for π and η, stretched to hold these estimates."""
@@ -50,10 +72,12 @@ class Link:
         return NoiseEstimate(self.prior, priors, self.noise_rate, rates, estimable=True)
 
 
-def fit_link(scores: np.ndarray, s: np.ndarray, known: tuple[float, float] | None) -> Link:
+def fit_link(
+    scores: np.ndarray, s: np.ndarray, known: tuple[float, float] | None, curves: Curves = STEEP
+) -> Link:
     """Higher scores mean more positive. `known` is (π, η), if they are given."""
     m = float(s.mean())
-    slopes = SLOPES / max(scores.std(), 1e-12)
+    slopes = curves.slopes / max(scores.std(), 1e-12)
     centres, labelled, unlabelled = _binned(scores, s)
     # Between the bins' middle ranks, so that a threshold can fall in the gap between tied scores.
     middles = (np.cumsum(labelled + unlabelled) - (labelled + unlabelled) / 2) / len(s)
@@ -72,7 +96,7 @@ def fit_link(scores: np.ndarray, s: np.ndarray, known: tuple[float, float] | Non
         # Each class is pure somewhere. Otherwise a plateau could pass for a mix, and π come out low.
         ends = (np.interp(r, middles, centres) for r in (expit(ranks) / 10, 1 - expit(-ranks) / 10))
         room = np.min([np.abs(end - thresholds) for end in ends], axis=0)
-        gains -= len(s) * (PURE - np.outer(room, slopes)).clip(0)[..., None]
+        gains -= len(s) * (curves.pure - np.outer(room, slopes)).clip(0)[..., None]
         volume = np.prod(np.ptp(window, axis=1) / np.ptp(WHOLE_GRID, axis=1))
         near = np.nonzero(gains > gains.max() - 8)
         window = np.array([_around(ranks, near[0]), _around(shares, near[2])])
@@ -80,16 +104,23 @@ def fit_link(scores: np.ndarray, s: np.ndarray, known: tuple[float, float] | Non
     plausible = gains > gains.max() - PLAUSIBLE
     # Beforehand every rank is equally likely, though the grid is even in their logits.
     gains += np.log(expit(ranks) * expit(-ranks) * np.ptp(WHOLE_GRID[0]))[:, None, None]
+    for share in (prior, noise_rate):
+        gains -= ((share - 0.5).clip(0) / curves.past_half) ** 2 / 2
     weights = np.exp(gains - logsumexp(gains))
-    prior = np.broadcast_to(prior, gains.shape)
+    prior, by_threshold = np.broadcast_to(prior, gains.shape), weights.sum((1, 2))
+    unsure = np.sum(weights.sum(2) * (np.minimum(f, 1 - f) @ (labelled + unlabelled))) / len(s)
+    mean_prior, middle_ranks = float(np.sum(weights * prior)), (np.arange(9) + 0.5) / 9
     return Link(
         slope=float(np.exp(weights.sum((0, 2)) @ np.log(slopes))),
-        threshold=float(weights.sum((1, 2)) @ thresholds),
-        prior=float(np.sum(weights * prior)),
+        threshold=float(by_threshold @ thresholds),
+        prior=mean_prior,
         noise_rate=float(np.sum(weights * noise_rate)),
         gain=float(logsumexp(gains) + np.log(volume / gains.size)),
-        prior_interval=_span(prior, plausible, axis=0),
-        noise_interval=_span(noise_rate, plausible, axis=2),
+        prior_interval=_span(prior, plausible, 0, PRIOR_DOUBT * unsure),
+        noise_interval=_span(noise_rate, plausible, 2, NOISE_DOUBT * unsure / mean_prior),
+        thresholds=tuple(
+            np.interp(middle_ranks, by_threshold.cumsum() - by_threshold / 2, thresholds).tolist()
+        ),
     )
 
 
@@ -106,8 +137,8 @@ def _around(values: np.ndarray, indices: np.ndarray) -> np.ndarray:
     return values[np.clip([indices.min() - 1, indices.max() + 1], 0, len(values) - 1)]
 
 
-def _span(values: np.ndarray, chosen: np.ndarray, axis: int) -> Interval:
-    """The range of the chosen values, widened by half a step of the grid."""
-    pad = np.abs(np.gradient(values, axis=axis)) / 2
+def _span(values: np.ndarray, chosen: np.ndarray, axis: int, doubt: float) -> Interval:
+    """The range of the chosen values, widened by half a step of the grid and by `doubt`."""
+    pad = np.abs(np.gradient(values, axis=axis)) / 2 + doubt
     low, high = (values - pad)[chosen].min(), (values + pad)[chosen].max()
     return max(float(low), 0.0), min(float(high), 1.0)

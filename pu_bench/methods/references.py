@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.methods.base import with_parameters
@@ -42,6 +43,20 @@ class Supervised(Naive):
     >>> X, s, y = toy_problem()
     >>> model = Supervised(random_state=0).fit(X, y)
     >>> model.score(X, y) > 0.9
+    True
+    """
+
+    sees_true_labels = True
+
+
+class SupervisedBoosting(HistGradientBoostingClassifier):
+    """The ceiling on tables: scikit-learn's boosted trees, which sweeps give the true labels.
+
+    Examples
+    --------
+    >>> from pu_bench.data.datasets import toy_problem
+    >>> X, s, y = toy_problem()
+    >>> SupervisedBoosting(random_state=0).fit(X, y).score(X, y) > 0.9
     True
     """
 

@@ -5,10 +5,8 @@ from sklearn.base import BaseEstimator, clone
 from pu_bench.data.tables.options import setting
 from pu_bench.errors import InputError
 from pu_bench.methods.registry import list_methods, make_estimator
-from pu_bench.methods.trees import Trees
 
-TREES = ("forest", "boosting")
-SHORT_LIST = ("noise_aware", "weighted_logistic", *TREES)
+SHORT_LIST = ("noise_aware", "weighted_logistic", "forest", "boosting", "noise_stack")
 
 
 def make_candidates(
@@ -32,10 +30,8 @@ def make_candidates(
 
 
 def _by_name(name: str, prior: float | None, seed: int) -> BaseEstimator:
-    if name in TREES:
-        return Trees(kind="forest" if name == "forest" else "boosting", random_state=seed)
     if name not in list_methods():
-        choices = ", ".join([*TREES, *list_methods()])
+        choices = ", ".join(list_methods())
         raise InputError(f"{setting('method', name)}: choose from {choices}")
     estimator = make_estimator(name, random_state=seed)
     return estimator.set_params(prior=prior) if "prior" in estimator.get_params() else estimator

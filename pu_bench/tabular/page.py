@@ -39,16 +39,16 @@ def findings(read: LabelledTable, analysis: Analysis) -> list[str]:
     hidden = max(found.prior * len(s) - (1 - found.noise_rate) * s.sum(), 0)
     if found.prior_interval:
         interval = _range(found.prior_interval)
-        share = f"At most about {percent(found.prior)} of all rows are positive {interval}"
+        share = f"About {percent(found.prior)} of all rows are positive {interval}"
     else:
         share = f"You gave the share of positives as {percent(found.prior)}"
     return [
         f"The top 1% of rows by score hold {one:.0%} of the held-out marks, the top 5% hold "
         f"{five:.0%}, and the top 10% hold {ten:.0%}. A random order would give 1, 5 and 10%.",
-        f"{share}. That leaves {'at most ' * bool(found.prior_interval)}about "
+        f"{share}. That leaves about "
         f"{float(f'{hidden:.2g}'):,.0f} positives among the {(~s).sum():,} unmarked rows.",
-        f"At most about {percent(found.noise_rate)} of the {s.sum():,} marks are wrong "
-        f"{_range(found.noise_rate_interval)}.",
+        f"About {percent(found.noise_rate)} of the {s.sum():,} marks are wrong "
+        f"{_range(found.noise_rate_interval)}, not counting those on rows that look positive.",
     ]
 
 
@@ -158,10 +158,10 @@ def _thresholds(s: np.ndarray, probabilities: np.ndarray, found: NoiseEstimate) 
             "Probability above": map(str, used),
             "Rows taken": [f"{np.sum(probabilities > t):,}" for t in used],
             "Of which unmarked": [f"{np.sum(probabilities[~s] > t):,}" for t in used],
-            "Positives among those, at most about": [
+            "Positives among those, about": [
                 f"{hidden[probabilities[~s] > t].sum():,.0f}" for t in used
             ],
-            "Precision, at most about": [f"{m['precision']:.0%}" for m in metrics],
+            "Precision, about": [f"{m['precision']:.0%}" for m in metrics],
             "Recall, about": [f"{m['recall']:.0%}" for m in metrics],
         },
     )

@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from pu_bench.arrays import Matrix
+from pu_bench.correction.folds import FEW_PATTERNS, FOLDS, out_of_fold
 from pu_bench.errors import InputError
 from pu_bench.metrics import ranking_metrics
 from pu_bench.scoring import ranking_scores
 
-FOLDS = 5
 TOP_SHARES = (0.01, 0.05, 0.1)
 
 
@@ -38,7 +37,7 @@ def row_groups(values: pd.DataFrame, group: pd.Series | None) -> np.ndarray:
         return np.asarray(pd.factorize(np.where(names == "", -1 - np.arange(len(names)), codes))[0])
     codes = pd.factorize(pd.util.hash_pandas_object(values, index=False))[0]
     # With few distinct rows, equal ones are different cases that look alike, and not copies.
-    return np.asarray(codes) if codes.max() >= 200 else np.arange(len(values))
+    return np.asarray(codes) if codes.max() >= FEW_PATTERNS else np.arange(len(values))
 
 
 @dataclass(frozen=True)
@@ -64,12 +63,12 @@ def cross_validate(
     folds: np.ndarray,
     tick: Callable[[], object],
 ) -> Trial:
-    scores, models = np.zeros(len(s)), []
-    for fold in range(FOLDS):
-        held_out = folds == fold
-        models.append(clone(estimator).fit(X[~held_out], s[~held_out].astype(int)))
-        scores[held_out] = ranking_scores(models[-1], X[held_out])
+    def score(model: Any, rows: Matrix) -> np.ndarray:
         tick()
+        return ranking_scores(model, rows)
+
+    splits = [(np.flatnonzero(folds != n), np.flatnonzero(folds == n)) for n in range(FOLDS)]
+    scores, models = out_of_fold(estimator, X, s, splits, score)
     return Trial(
         name, scores, models, ranking_metrics(s, scores)["roc_auc"], marks_found(s, scores)
     )

@@ -112,6 +112,39 @@ class MLP(Network):
 
 
 @dataclass(frozen=True)
+class DeepMLP(Network):
+    """Two hidden layers of ReLU units.
+
+    Parameters
+    ----------
+    first, second : int
+        The number of units in each.
+
+    Examples
+    --------
+    >>> weights = DeepMLP(8, 4).initial_weights(5, np.random.default_rng(0))
+    >>> weights["hidden.weight"].shape
+    (4, 8)
+    """
+
+    first: Count
+    second: Count
+
+    @property
+    def activations(self) -> int:
+        return self.first + self.second
+
+    def initial_weights(self, features: int, rng: np.random.Generator) -> Weights:
+        rest = MLP(self.second).initial_weights(self.first, rng)
+        return _layer("first", features, self.first, rng) | rest
+
+    def scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
+        first = _first_layer(weights["first.weight"], weights["first.bias"], X).relu()
+        hidden = torch.baddbmm(weights["hidden.bias"], weights["hidden.weight"], first).relu()
+        return torch.baddbmm(weights["output.bias"], weights["output.weight"], hidden).squeeze(1)
+
+
+@dataclass(frozen=True)
 class CNN(Network):
     """Two 3 × 3 convolutions of stride 2, then the MLP. A row is an image, colours first.
 

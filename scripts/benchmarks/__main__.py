@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 SPEED = ["training", "toolbox", "sweep", "scaling"]
-OTHERS = ["artifacts", "sparse", "noise", "table", "first_product", "rare_positives"]
+OTHERS = ["artifacts", "sparse", "stack", "noise", "table", "first_product", "rare_positives"]
 
 for name in sys.argv[1:] or SPEED:
     if name not in SPEED + OTHERS:

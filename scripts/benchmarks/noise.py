@@ -13,7 +13,6 @@ import pandas as pd
 from sklearn.datasets import make_classification
 
 import pu_bench
-from pu_bench.methods.noise_aware import NoiseAware
 
 FIRST_SEED = 2000  # the method was developed on seeds below this
 RATES = [0.0, 0.2, 0.4, 0.6]
@@ -44,18 +43,6 @@ def sms() -> pu_bench.Dataset:
     return pu_bench.Dataset(texts, labels == "spam")
 
 
-class WithIntervals(NoiseAware):
-    """`noise_aware`, with its intervals among the run's metrics."""
-
-    def fit_summary(self) -> dict[str, float | str]:
-        found = self.estimate_
-        assert found.prior_interval
-        ends = (*found.prior_interval, *found.noise_rate_interval)
-        names = ("prior/low", "prior/high", "noise/low", "noise/high")
-        intervals = dict(zip(names, ends, strict=True))
-        return super().fit_summary() | intervals | {"noise/estimable": found.estimable}
-
-
 def measure(data: dict[str, Any], seeds: int, folder: Path) -> pd.DataFrame:
     """Means over the seeds, with a row for each noise rate."""
     shared = data | {"seed": range(FIRST_SEED, FIRST_SEED + seeds)}
@@ -69,7 +56,7 @@ def measure(data: dict[str, Any], seeds: int, folder: Path) -> pd.DataFrame:
             raise SystemExit("some runs failed")
         return runs.set_index(["noise.rate", "seed"])
 
-    ours = sweep(WithIntervals(), RATES)
+    ours = sweep("noise_aware", RATES)
     # Near η = 1 − π the labels say nothing, and past it they say the opposite.
     ours = ours[ours.index.get_level_values("noise.rate") < 1 - ours["prior/true"] - 0.05]
     prior, wrong = ours["prior/true"], ours["noise/wrong"]
@@ -78,7 +65,7 @@ def measure(data: dict[str, Any], seeds: int, folder: Path) -> pd.DataFrame:
         "nnpu": 100 * sweep("nnpu", RATES[:1])["test/accuracy"],
         "known": 100 * sweep("noise_aware_known", RATES[-1:])["test/accuracy"],
         "noise_aware": 100 * ours["test/accuracy"],
-        "estimable": ours["noise/estimable"],
+        "estimable": ours["prior/high"] - ours["prior/low"] < 1,
         "π error": (ours["prior/used"] - prior).abs(),
         "η error": (ours["noise/estimated"] - wrong).abs(),
         "π covered": prior.between(ours["prior/low"], ours["prior/high"]),

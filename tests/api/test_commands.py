@@ -33,7 +33,7 @@ def test_a_run_is_logged_whole(cli, store):
 
 
 def test_a_sweep_writes_its_table_differences_and_plot(cli, store):
-    reply = cli("run -m method=nnpu,ramp noise.rate=0,0.2 seed=0,1 baseline=ramp", HEART)
+    reply = cli("run -m method=nnpu,ramp noise.rate=0,0.2 seed=0,1 baseline=ramp device=cpu", HEART)
     assert "8/8" in reply.out
     assert " ± " in reply.out
     accuracy = {

@@ -129,7 +129,7 @@ def test_a_model_is_replaced_only_when_asked_and_only_whole(cli, table, monkeypa
         ("--group colour", "88 marked in 2 groups"),
         ("--prior 15", "between 0 and 1"),
         ("--prior 0.01", "cannot hold"),
-        ("--method supervised", "choose from forest"),
+        ("--method supervised", "choose from bagging"),
         ("--label colour", "--positive"),
     ],
 )

@@ -11,6 +11,8 @@ def test_check_estimator(make):
     estimator = make()
     if "prior" in estimator.get_params():  # estimating it in each of 100 fits takes too long
         estimator.set_params(prior=0.5)
+    if "cv" in estimator.get_params():
+        estimator.set_params(cv=2)
     results = check_estimator(estimator, expected_failed_checks=EXPECTED_FAILURES, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert not failed

@@ -133,7 +133,8 @@ class Cell:
         # Other libraries know "cpu" and "cuda", but not "auto".
         device = config.device if method.is_ours else resolve_device(config.device)
         scenario = config.labeling.scenario
-        return method.build(scenario=scenario, device=device, random_state=self.seed, **supplied)
+        seeds = {"random_state": self.seed, "seed": self.seed}  # some libraries use the second name
+        return method.build(scenario=scenario, device=device, **seeds, **supplied)
 
     @cached_property
     def key(self) -> str:

@@ -59,7 +59,8 @@ def _overridden(cells: Sequence[Cell]) -> list[str]:
 
 def run_table(cells: Sequence[Cell], runs: Mapping[str, Run]) -> pd.DataFrame:
     """What reports read: a row for each cell, whether or not it has a run."""
-    keys = dict.fromkeys([*COLUMNS, *_overridden(cells)])
+    # The device that a run had is among its tags, whichever was asked for.
+    keys = [key for key in dict.fromkeys([*COLUMNS, *_overridden(cells)]) if key not in TAGS]
     columns = {key: _kept_apart([cell.value(key) for cell in cells]) for key in keys}
     stale = outdated(runs[key] for key in {cell.key for cell in cells} if key in runs)
     rows = [

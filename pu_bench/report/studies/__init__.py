@@ -10,7 +10,15 @@ from pu_bench.report.paper import page as paper
 from pu_bench.report.paper.views import views
 from pu_bench.report.provenance import write_runs
 from pu_bench.report.runs import count_once
-from pu_bench.report.studies import kiryo2017, leaderboard, priors, real_noise, robustness, survey
+from pu_bench.report.studies import (
+    correction,
+    kiryo2017,
+    leaderboard,
+    priors,
+    real_noise,
+    robustness,
+    survey,
+)
 from pu_bench.report.study import Study, table_files
 
 __all__ = ["STUDIES", "write_study"]
@@ -19,6 +27,7 @@ STUDIES = {
     "paper": Study(
         paper.present, ("noise", "prior", "method"), paper.runs_with_curves, "runs.csv", views
     ),
+    "correction": Study(correction.present),
     "kiryo2017": Study(kiryo2017.present),
     "leaderboard": Study(leaderboard.present),
     "priors": Study(priors.present, ("prior",)),

@@ -22,8 +22,8 @@ INTRODUCTION = (
     "In each task, half of the training rows that crowd workers called positive are labelled, and "
     "the test rows keep their true classes. Beside it runs a simulation with as many right and as "
     "many wrong labels, on rows drawn at random. Whatever differs between the two is what "
-    "simulated noise hides. The networks are trained at two learning rates: the paper's, and a "
-    "lower one at which uPU, whose risk has no floor, does not diverge."
+    "simulated noise hides. The networks are trained at the paper's learning rate and at a "
+    "lower one. uPU, whose risk has no floor, diverges at the paper's, so it has only the lower."
 )
 
 
@@ -51,7 +51,7 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
         )
         if len(table.numbers)
     ]
-    by_task = [
+    by_task: list[Block] = [
         FigureFile(
             "real_noise",
             f"Test accuracy, without the further learning rate: {figures.BARS} The axes do not start at 0.",

@@ -1,0 +1,3 @@
+# Boosted trees of labelled against unlabelled rows
+_target_: pu_bench.methods.trees.Trees
+kind: boosting

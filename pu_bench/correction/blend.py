@@ -1,0 +1,93 @@
+"""Join any learners' scores into one probability of the true class, with π and η."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from pu_bench.arrays import Mask, Scores
+from pu_bench.correction.calibration import Calibration
+from pu_bench.correction.link import GENTLE, Link, fit_link
+from pu_bench.correction.rates import TINY, Interval, label_rates
+
+SHRINKAGE = 6.0  # towards equal weights, in units of log-likelihood
+LEAST_WEIGHT = 1e-3  # so that a smooth learner still ranks the rows that trees tie
+
+
+class Learner(Protocol):
+    def scores(self, X: Any) -> Scores: ...
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Each learner's score becomes a logit by its own link. One more link reads their weighted sum."""
+
+    learners: dict[str, Learner]
+    calibrations: list[Calibration]
+    weights: np.ndarray
+    link: Link
+
+    def logits(self, X: Any) -> Scores:
+        """The log-odds of the true class."""
+        return self.of_scores([learner.scores(X) for learner in self.learners.values()])
+
+    def of_scores(self, scores: list[Scores]) -> Scores:
+        return self.link.averaged_logits(self.weights @ _logits(self.calibrations, scores))
+
+    @property
+    def prior(self) -> float:
+        return self.link.prior
+
+    @property
+    def noise_rate(self) -> float:
+        return self.link.noise_rate
+
+    @property
+    def gain(self) -> float:
+        return self.link.gain
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return dict(zip(self.learners, (self.weights / self.weights.sum()).tolist(), strict=True))
+
+    def intervals(self) -> tuple[Interval, Interval]:
+        return self.link.intervals_around(self.prior, self.noise_rate)
+
+
+def fit_blend(fits: Mapping[str, tuple[Learner, Scores]], s: Mask) -> Blend:
+    """`fits` has each fitted learner by name, with the held-out score that it gives each row."""
+    held_out = [scores for _, scores in fits.values()]
+    links = [fit_link(scores, s, None) for scores in held_out]
+    calibrations = [link.calibration for link in links]
+    logits = _logits(calibrations, held_out)
+    weights = _weights(logits, s, max(links, key=lambda link: link.gain))
+    learners = {name: learner for name, (learner, _) in fits.items()}
+    return Blend(learners, calibrations, weights, fit_link(weights @ logits, s, None, GENTLE))
+
+
+def _logits(calibrations: list[Calibration], scores: list[Scores]) -> np.ndarray:
+    return np.array([c.logits(own) for c, own in zip(calibrations, scores, strict=True)])
+
+
+def _weights(logits: np.ndarray, s: Mask, start: Link) -> np.ndarray:
+    """Non-negative weights under which the labels are likeliest, with a bias, e₀ and e₁ left free."""
+    count, m = len(logits), float(s.mean())
+
+    def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, (bias, e0, e1) = values[:count], values[count:]
+        f = expit(weights @ logits + bias)
+        p = e0 + (e1 - e0) * f
+        uneven, excess = weights - weights.mean(), weights.sum() - 1
+        loss = -np.log(np.where(s, p, 1 - p)).sum() + SHRINKAGE * uneven @ uneven + excess**2
+        by_p = np.where(s, -1 / p, 1 / (1 - p))
+        by_logit = by_p * (e1 - e0) * f * (1 - f)
+        by_weight = logits @ by_logit + 2 * SHRINKAGE * uneven + 2 * excess
+        return loss, np.r_[by_weight, by_logit.sum(), by_p @ (1 - f), by_p @ f]
+
+    first = np.r_[np.full(count, 1 / count), 0, label_rates(start.prior, start.noise_rate, m)]
+    bounds = [(0, None)] * count + [(None, None), (TINY * m, m), (m, 1 - TINY * (1 - m))]
+    found = minimize(loss_and_gradient, first, jac=True, bounds=bounds, method="L-BFGS-B")
+    return np.asarray(found.x[:count] + LEAST_WEIGHT)

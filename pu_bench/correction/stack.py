@@ -1,0 +1,71 @@
+"""`noise_stack`'s learners. The first three estimate the rates, with which the last two are trained."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.correction.blend import Blend, Learner, fit_blend
+from pu_bench.correction.boosting import fit_boosted
+from pu_bench.correction.folds import stratified_folds
+from pu_bench.correction.forest import fit_forest
+from pu_bench.correction.model import NoiseModel, fit_noise_model
+from pu_bench.correction.network import fit_networks
+from pu_bench.correction.projection import Projection
+from pu_bench.correction.rates import TINY, label_rates
+from pu_bench.data.splitting import at_most_of_each
+from pu_bench.seeds import child_seed, stream
+
+MOST_ROWS = 20_000  # of each kind, labelled and unlabelled, that the learners are trained on
+MOST_FEATURES = 300  # of wider input, trees and networks get the principal components
+
+
+@dataclass(frozen=True)
+class Smoothed:
+    """`noise_aware`'s model as a learner."""
+
+    model: NoiseModel
+
+    def scores(self, X: Matrix) -> Scores:
+        return self.model.logits(X)
+
+
+@dataclass(frozen=True)
+class Projected:
+    projection: Projection
+    learner: Learner
+
+    def scores(self, X: Matrix) -> Scores:
+        return self.learner.scores(self.projection.transform(X))
+
+
+def fit_stack(X: Matrix, s: Mask, seed: int) -> tuple[Blend, Scores]:
+    """The blend, and each row's held-out logit."""
+    rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "stack")))
+    fits = _fit_learners(X[rows], s[rows], seed)
+    if len(rows) < len(s):  # the other rows are held out too
+        for name, (learner, held_out) in fits.items():
+            scores = learner.scores(X)
+            scores[rows] = held_out
+            fits[name] = learner, scores
+    blend = fit_blend(fits, s)
+    return blend, blend.of_scores([scores for _, scores in fits.values()])
+
+
+def _fit_learners(X: Matrix, s: Mask, seed: int) -> dict[str, tuple[Learner, Scores]]:
+    model, smoothed = fit_noise_model(X, s, seed)
+    is_wide, seed = X.shape[1] > MOST_FEATURES, child_seed(seed, "learners")
+    Z, folds = model.projection.transform(X) if is_wide else X, stratified_folds(s, seed)
+    fits: dict[str, tuple[Learner, Scores]] = {
+        "smoothers": (Smoothed(model), smoothed),
+        "forest": fit_forest(Z, s, seed),
+        # With these rates f is P(s = 1 | x) itself, so no guess at π can confirm itself.
+        "plain boosting": fit_boosted(Z, s, folds, (TINY, 1 - TINY), seed, random_splits=True),
+    }
+    first, m = fit_blend(fits, s), float(s.mean())
+    e0, e1 = map(float, label_rates(first.prior, first.noise_rate, m))
+    fits["boosting"] = fit_boosted(Z, s, folds, (e0, e1), seed)
+    fits["network"] = fit_networks(Z, s, folds, (e0, e1), seed)
+    for name in list(fits)[1:] if is_wide else ():
+        fits[name] = Projected(model.projection, fits[name][0]), fits[name][1]
+    return fits

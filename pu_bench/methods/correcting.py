@@ -1,0 +1,138 @@
+"""What the methods that estimate the noise and correct for it share. `correction/` has the model."""
+
+import warnings
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import logit
+
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
+from pu_bench.checks import Scenario
+from pu_bench.correction.checked import Adjustment, fit_adjustment, read_checked
+from pu_bench.correction.estimate import NO_SIGNAL, Fitted, population_prior, summarise
+from pu_bench.correction.folds import without_copies
+from pu_bench.correction.rates import Interval, chance_label_is_wrong
+from pu_bench.errors import NoSignalWarning
+from pu_bench.methods.base import PUClassifier, with_parameters
+from pu_bench.seeds import as_seed
+
+
+@with_parameters
+class Correcting(PUClassifier):
+    """The base of the methods that correct for wrong labels. A subclass writes `_fit_model`.
+
+    From X and s alone, an error that looks like a positive is not counted. Only checked rows can
+    show those.
+
+    Parameters
+    ----------
+    scenario : {"single_set", "case_control"}
+        Whether all rows are a sample of the population, or only the unlabelled ones.
+
+    Attributes
+    ----------
+    prior_, noise_rate_ : float
+        The best guesses of π and η, even where the labels show no signal.
+    prior_interval_, noise_rate_interval_ : (float, float)
+        Their 95% intervals.
+    estimate_ : NoiseEstimate
+        All four together, or NaN with no signal.
+    chosen_ : str
+        The learner with the most weight.
+    wrong_label_probability_ : ndarray of shape (n,)
+        The chance that each labelled training row is negative. It is NaN for an unlabelled one.
+    """
+
+    scenario: Scenario = "single_set"
+
+    @abstractmethod
+    def _fit_model(self, X: Matrix, s: Mask, seed: int) -> tuple[Fitted, Scores]:
+        """The model of the true class, and each row's held-out logit."""
+
+    def fit(self, X: FeaturesLike, y: LabelsLike, checked: LabelsLike | None = None) -> Self:
+        """Learn from labelled and unlabelled rows, of which some labels may be wrong.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n, d)
+            Finite features, best standardised.
+        y : array of shape (n,)
+            1 or True where a row is labelled, and 0, -1 or False elsewhere.
+        checked : array of shape (n,) or None, default=None
+            The true class, 1 or 0, of rows drawn by `pu_bench.rows_to_check`, and NaN elsewhere.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        rows, s = self._start_fit(X, y)
+        truth, seed = read_checked(checked, len(s)), as_seed(self.random_state)
+        self._fit(rows, s, seed)
+        return self._finish_fit(rows, s, truth, seed)
+
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+        kept, places = without_copies(X, s)
+        model, held_out = self._fit_model(X[kept], s[kept], seed)
+        self._keep(model, held_out[places], s, kept)
+
+    def _keep(self, model: Fitted, held_out: Scores, s: Mask, kept: np.ndarray) -> None:
+        """`kept` are the rows that the model learnt from, which leaves out copies."""
+        self.model_, self.held_out_logits_ = model, held_out
+        self.adjustment_: Adjustment | None = None
+        self.estimate_, self.noise_rate_ = (
+            summarise(model, s[kept], self.scenario),
+            model.noise_rate,
+        )
+        self.prior_ = population_prior(model.prior, model.noise_rate, s[kept], self.scenario)
+        self.chosen_ = max(model.shares, key=model.shares.__getitem__)
+        wrong = chance_label_is_wrong(held_out, s, model.prior, model.noise_rate)
+        self.wrong_label_probability_ = np.where(s, wrong, np.nan)
+
+    def _finish_fit(self, X: Any, s: Mask, truth: np.ndarray | None, seed: int) -> Self:
+        if truth is not None:
+            found = fit_adjustment(
+                self.held_out_logits_, self._numbers(X), s, truth, self.scenario, seed
+            )
+            self.adjustment_, self.estimate_ = found, found.estimate
+            self.prior_, self.noise_rate_ = found.estimate.prior, found.estimate.noise_rate
+            self.wrong_label_probability_ = found.wrong_label_probability
+        self._warn_of_faults(X, s)
+        return self
+
+    def _warn_of_faults(self, X: Matrix, s: Mask) -> None:
+        if not self.estimate_.estimable:
+            warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=4)
+        super()._warn_of_faults(X, s)
+
+    def _numbers(self, X: Any) -> Matrix | None:
+        """The features that checked rows may be regressed on."""
+        return X
+
+    @property
+    def prior_interval_(self) -> Interval:
+        return self.estimate_.prior_interval or (0.0, 1.0)
+
+    @property
+    def noise_rate_interval_(self) -> Interval:
+        return self.estimate_.noise_rate_interval
+
+    def _scores(self, X: Matrix) -> Scores:
+        logits = self.model_.logits(X)
+        if adjustment := getattr(self, "adjustment_", None):  # the first release saved none
+            return adjustment.logits(logits, self._numbers(X))
+        # Under case_control the training rows hold more positives than the population does.
+        return logits + logit(self.prior_) - logit(np.clip(self.model_.prior, 1e-4, 1 - 1e-4))
+
+    def fit_summary(self) -> dict[str, float | str]:
+        return {
+            "chosen_model": self.chosen_,
+            "prior/used": self.prior_,
+            "prior/low": self.prior_interval_[0],
+            "prior/high": self.prior_interval_[1],
+            "noise/estimated": self.noise_rate_,
+            "noise/low": self.noise_rate_interval_[0],
+            "noise/high": self.noise_rate_interval_[1],
+            "noise/evidence": self.model_.gain,
+        }

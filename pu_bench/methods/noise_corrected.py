@@ -1,0 +1,204 @@
+"""Our correction, around any scikit-learn classifier."""
+
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import logit
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
+from pu_bench.correction.blend import Blend, fit_blend
+from pu_bench.correction.checked import read_checked
+from pu_bench.correction.folds import Folds, out_of_fold, stratified_folds, without_copies
+from pu_bench.data.marks import read_marks, require_rows
+from pu_bench.data.matrices import is_sparse
+from pu_bench.errors import InputError
+from pu_bench.methods.base import with_parameters
+from pu_bench.methods.correcting import Correcting
+from pu_bench.methods.learners import make_learner
+from pu_bench.methods.trees import Trees
+from pu_bench.seeds import as_seed
+
+
+@dataclass(frozen=True)
+class FoldModels:
+    """The mean of the folds' models, whose scores are on the scale of the held-out ones."""
+
+    models: list[Any]
+
+    def scores(self, X: Any) -> Scores:
+        return np.mean([_logits(model, X) for model in self.models], axis=0)
+
+
+def _logits(model: Any, X: Any) -> Scores:
+    if hasattr(model, "decision_function"):
+        scores = np.asarray(model.decision_function(X), float).reshape(-1)
+    else:  # drawn in, so that a forest's 0 has a finite logit
+        scores = logit(0.01 + 0.98 * np.asarray(model.predict_proba(X), float)[:, -1])
+    if not np.isfinite(scores).all():
+        raise InputError(f"{type(model).__name__} gives scores that are not finite")
+    return scores
+
+
+@with_parameters
+class NoiseCorrected(Correcting):
+    """Make any classifier, or a blend of several, learn the true class from noisy PU labels.
+
+    Each is trained on labelled against unlabelled rows, by cross-validation. Its held-out scores
+    give the prior π and the noise rate η, and with them a probability of the true class. Errors that
+    look like positives are not counted, unless `fit` is given checked rows.
+
+    Parameters
+    ----------
+    estimator : classifier, pipeline, list of them, or None
+        Each needs `decision_function` or `predict_proba`, and is copied. It gets X as you give it,
+        so it may take texts, categories or NaN. None blends a logistic regression and boosted trees.
+        Regularise it, or it learns which positives happen to be labelled.
+    cv : int, splitter or list of splits
+        It must hold each row out once. An int makes stratified folds, which keep groups together.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> rng = np.random.default_rng(0)
+    >>> y = np.arange(1000) < 400
+    >>> X = rng.normal(size=(1000, 2)) + 4 * y[:, None]
+    >>> s = rng.random(1000) < np.where(y, 0.6, 0.1)  # a fifth of the labels are wrong
+    >>> model = NoiseCorrected(GaussianNB(), random_state=0).fit(X, s)
+    >>> round(model.noise_rate_, 1), model.score(X, y) > 0.95
+    (0.2, True)
+    """
+
+    estimator: Any = field(default=None, kw_only=False)
+    cv: Any = 5
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        if isinstance(self.cv, Integral) and int(self.cv) < 2:
+            raise InputError(f"cv={self.cv} should be at least 2")
+        given = self._given()
+        if not given or any(isinstance(e, type) or not hasattr(e, "get_params") for e in given):
+            raise InputError(
+                f"estimator={self.estimator!r} should be a scikit-learn classifier object, or a list"
+            )
+
+    def _given(self) -> list[Any]:
+        if self.estimator is None:
+            return [make_learner("logistic", np.zeros((1, 1)), 0), Trees(kind="boosting")]
+        return (
+            list(self.estimator) if isinstance(self.estimator, list | tuple) else [self.estimator]
+        )
+
+    def fit(
+        self,
+        X: FeaturesLike,
+        y: LabelsLike,
+        checked: LabelsLike | None = None,
+        groups: LabelsLike | None = None,
+    ) -> Self:
+        """Learn from labelled and unlabelled rows, of which some labels may be wrong.
+
+        Parameters
+        ----------
+        X : array, DataFrame, sparse matrix or texts, of n rows
+            Whatever the estimator takes.
+        y : array of shape (n,)
+            1 or True where a row is labelled, and 0, -1 or False elsewhere.
+        checked : array of shape (n,) or None, default=None
+            The true class, 1 or 0, of rows drawn by `pu_bench.rows_to_check`, and NaN elsewhere.
+        groups : array of shape (n,) or None, default=None
+            Rows with one value, such as a patient's, stay in one fold.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        rows, s = self._start_fit(X, y)
+        truth, seed = read_checked(checked, len(s)), as_seed(self.random_state)
+        kept, places = without_copies(rows, s)
+        folds = self._folds(
+            rows, s, places if groups is None and len(kept) < len(s) else groups, seed
+        )
+        blend, held_out = self._fit_model(rows, s, seed, folds, kept)
+        self._keep(blend, held_out, s, kept)
+        self.takes_numbers_ = _as_numbers(rows) is not None
+        return self._finish_fit(rows, s, truth, seed)
+
+    def _fit_model(
+        self, X: Matrix, s: Mask, seed: int, folds: Folds = (), kept: Any = ...
+    ) -> tuple[Blend, Scores]:
+        """The link reads only the `kept` rows, since a copy is no further evidence."""
+        fits, held_out = dict[str, tuple[FoldModels, Scores]](), []
+        for given in self._given():
+            scores, models = out_of_fold(make_learner(given, X, seed), X, s, folds, _logits)
+            name = type(given).__name__
+            fits[f"{name} {len(fits) + 1}" if name in fits else name] = (
+                FoldModels(models),
+                scores[kept],
+            )
+            held_out.append(scores)
+        blend = fit_blend(fits, s[kept])
+        return blend, blend.of_scores(held_out)
+
+    def _folds(self, X: Any, s: Mask, groups: Any, seed: int) -> Folds:
+        require_rows(s, 2, "cross-validation")
+        if groups is not None and np.shape(groups) != s.shape:
+            raise InputError(f"groups has shape {np.shape(groups)}, but X has {len(s)} rows")
+        if isinstance(self.cv, Integral) and groups is None:
+            return stratified_folds(s, seed, int(self.cv))
+        by_group = isinstance(self.cv, Integral)
+        splitter = (
+            StratifiedGroupKFold(self.cv, shuffle=True, random_state=seed)
+            if by_group
+            else check_cv(self.cv)
+        )
+        try:
+            folds = list(splitter.split(X, s, groups))
+        except ValueError as error:
+            raise InputError(f"cv={self.cv}: {error}") from error
+        if sorted(row for _, test in folds for row in test) != list(range(len(s))):
+            raise InputError("cv should hold each row out exactly once, as KFold does")
+        for train, _ in folds:
+            require_rows(s[train], 1, "each fold's training")
+        return folds
+
+    def _start_fit(self, X: FeaturesLike, y: LabelsLike) -> tuple[Matrix, Mask]:
+        if self.estimator is None:
+            return super()._start_fit(X, y)
+        self.check_settings()
+        rows = _indexable(validate_data(self, X, y, skip_check_array=True)[0])
+        s, self.classes_ = read_marks(y)
+        if rows.shape[0] != len(s):
+            raise InputError(f"X has {rows.shape[0]} rows, but there are {len(s)} labels")
+        return rows, s
+
+    def decision_function(self, X: FeaturesLike) -> Scores:
+        """The log-odds of the true class, of shape (n,)."""
+        if self.estimator is None:
+            return super().decision_function(X)
+        check_is_fitted(self)
+        return self._scores(_indexable(X))  # the estimator checks it
+
+    def _numbers(self, X: Any) -> Matrix | None:
+        numbers = _as_numbers(X) if self.takes_numbers_ else None
+        if self.takes_numbers_ and numbers is None:
+            raise InputError("X has NaN or text, but the rows that were checked had numbers alone")
+        return numbers
+
+
+def _indexable(X: Any) -> Any:
+    if is_sparse(X):
+        return X.tocsr()
+    has_text = isinstance(X, list | tuple) and any(isinstance(row, str) for row in X)
+    return X if hasattr(X, "iloc") else np.asarray(X, object if has_text else None)
+
+
+def _as_numbers(X: Any) -> Matrix | None:
+    values = X.data if is_sparse(X) else np.asarray(X)
+    if X.ndim != 2 or values.dtype.kind not in "biuf" or not np.isfinite(values).all():
+        return None
+    return X.astype(float) if is_sparse(X) else values.astype(float)
