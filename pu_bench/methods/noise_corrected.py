@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -120,9 +121,15 @@ class NoiseCorrected(Correcting):
         rows, s = self._start_fit(X, y)
         truth, seed = read_checked(checked, len(s)), as_seed(self.random_state)
         kept, places = without_copies(rows, s)
-        folds = self._folds(
-            rows, s, places if groups is None and len(kept) < len(s) else groups, seed
-        )
+        if groups is None and isinstance(self.cv, Integral) and len(kept) < len(s):
+            groups = places
+        # Where the user's cv or groups part two copies, neither may be learnt from to score the other.
+        folds = [
+            (np.asarray(train)[~np.isin(places[train], places[test])], test)
+            for train, test in self._folds(rows, s, groups, seed)
+        ]
+        for train, _ in folds:
+            require_rows(s[train], 1, "each fold's training")
         blend, held_out = self._fit_model(rows, s, seed, folds, kept)
         self._keep(blend, held_out, s, kept)
         self.takes_numbers_ = _as_numbers(rows) is not None
@@ -148,22 +155,23 @@ class NoiseCorrected(Correcting):
         require_rows(s, 2, "cross-validation")
         if groups is not None and np.shape(groups) != s.shape:
             raise InputError(f"groups has shape {np.shape(groups)}, but X has {len(s)} rows")
+        if groups is not None and np.any(pd.isna(groups)):
+            raise InputError("groups has missing values; give each such row a group of its own")
         if isinstance(self.cv, Integral) and groups is None:
             return stratified_folds(s, seed, int(self.cv))
-        by_group = isinstance(self.cv, Integral)
-        splitter = (
-            StratifiedGroupKFold(self.cv, shuffle=True, random_state=seed)
-            if by_group
-            else check_cv(self.cv)
-        )
         try:
+            splitter = (
+                StratifiedGroupKFold(self.cv, shuffle=True, random_state=seed)
+                if isinstance(self.cv, Integral)
+                else check_cv(self.cv)
+            )
             folds = list(splitter.split(X, s, groups))
         except ValueError as error:
             raise InputError(f"cv={self.cv}: {error}") from error
         if sorted(row for _, test in folds for row in test) != list(range(len(s))):
             raise InputError("cv should hold each row out exactly once, as KFold does")
-        for train, _ in folds:
-            require_rows(s[train], 1, "each fold's training")
+        if any(np.isin(test, train).any() for train, test in folds):
+            raise InputError("cv should not train on the rows that it holds out")
         return folds
 
     def _start_fit(self, X: FeaturesLike, y: LabelsLike) -> tuple[Matrix, Mask]:
@@ -187,6 +195,8 @@ class NoiseCorrected(Correcting):
         numbers = _as_numbers(X) if self.takes_numbers_ else None
         if self.takes_numbers_ and numbers is None:
             raise InputError("X has NaN or text, but the rows that were checked had numbers alone")
+        if numbers is not None and self.estimator is not None:  # read by position, not by name
+            validate_data(self, X, reset=False, skip_check_array=True)
         return numbers
 
 

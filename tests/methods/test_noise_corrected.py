@@ -120,3 +120,39 @@ def test_checked_rows_count_the_errors_that_look_like_positives(noisy, name):
 def test_bad_settings_are_named(noisy, settings, more, words):
     with pytest.raises(InputError, match=words):
         NoiseCorrected(**settings).fit(*noisy[:2], **more)
+
+
+@pytest.mark.parametrize(
+    ("cv", "groups"), [(KFold(5, shuffle=True, random_state=0), None), (5, np.arange(800) // 7)]
+)
+def test_copies_leak_no_label_through_own_folds(cv, groups):
+    rng = np.random.default_rng(0)
+    X, s = np.tile(rng.normal(size=(400, 3)), (2, 1)), np.tile(rng.random(400) < 0.3, 2)
+    model = NoiseCorrected(KNeighborsClassifier(3), cv=cv, random_state=0)
+    with pytest.warns(NoSignalWarning):
+        model.fit(X, s, groups=groups)
+    assert not model.estimate_.estimable
+
+
+@pytest.mark.parametrize(
+    ("cv", "groups", "cause"),
+    [
+        ("five", None, "cv=five"),
+        ([(np.arange(1000), np.arange(1000))], None, "not train on the rows"),
+        (5, [None] + [f"patient {row // 4}" for row in range(999)], "missing values"),
+    ],
+)
+def test_unusable_own_folds_are_named(noisy, cv, groups, cause):
+    X, s, _ = noisy
+    with pytest.raises(InputError, match=cause):
+        NoiseCorrected(LogisticRegression(), cv=cv).fit(X, s, groups=groups)
+
+
+def test_checked_rows_refuse_reordered_columns(noisy):
+    X, s, y = noisy
+    frame, checked = pd.DataFrame(X, columns=["a", "b"]), np.where(np.arange(1000) % 10, np.nan, y)
+    by_name = make_column_transformer(("passthrough", ["a", "b"]))
+    model = NoiseCorrected(make_pipeline(by_name, LogisticRegression()), random_state=0)
+    model.fit(frame, s, checked=checked)
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(frame[["b", "a"]])
