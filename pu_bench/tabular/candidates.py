@@ -5,6 +5,7 @@ from sklearn.base import BaseEstimator, clone
 from pu_bench.data.tables.options import setting
 from pu_bench.errors import InputError
 from pu_bench.methods.registry import list_methods, make_estimator
+from pu_bench.methods.trees import Trees  # noqa: F401 (saved models know it by this module)
 
 SHORT_LIST = ("noise_aware", "weighted_logistic", "forest", "boosting", "noise_stack")
 

@@ -247,7 +247,7 @@ class Split:
         return float(np.mean(~self.y_train[sample.rows][sample.s]))
 
     def _describe(self, cell: Cell, X: Matrix) -> dict[str, float]:
-        sample, y = self.sample(cell), np.concatenate([self.y_train, self.y_test])
+        sample, y = self.sample(cell), self.dataset.y[np.concatenate([self.train, self.test])]
         return {
             "data/rows": len(y),
             "data/features": X.shape[1],

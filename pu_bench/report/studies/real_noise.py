@@ -112,7 +112,7 @@ def _methods(runs: pd.DataFrame) -> Table:
         f"Test accuracy in percent, averaged over {counted(runs['dataset'].nunique(), 'task')}: "
         "mean ± standard deviation over seeds. The difference is paired by seed, with its 95% t interval."
     )
-    return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
+    return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown).fillna(BLANK))
 
 
 def _lead(first: pd.DataFrame, second: pd.DataFrame) -> tuple[Estimate, Estimate, int]:

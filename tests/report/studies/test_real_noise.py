@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -52,3 +54,10 @@ def test_the_lead_is_paired_and_judged_over_tasks(runs_of, tmp_path):
     assert "With real errors, η averages 0.30, and noise_aware estimates 0.10." in found
     gaps = pd.read_csv(tmp_path / "real_noise.csv").set_index("method")["gap_mean"]
     assert (gaps["ramp"], gaps["upu"]) == pytest.approx((-4, 0))
+
+
+def test_a_method_that_ran_under_one_noise_has_a_blank_for_the_other(runs_of, tmp_path):
+    real = runs_of({"nnpu": [0.7], "noise_aware": [0.8]}).assign(noise="observed")
+    uniform = runs_of({"nnpu": [0.6]}).assign(noise="matched", cell="other")
+    write_study("real_noise", pd.concat([real, uniform], ignore_index=True), [], tmp_path)
+    assert re.search(r"noise_aware +\| 80.0 +\| – ", (tmp_path / "real_noise.md").read_text())
