@@ -38,7 +38,7 @@ def report(request: Request) -> None:
     named = Grid(request).experiment
     if named not in (None, *STUDIES):
         raise InputError(f"experiment={named} has no report; these do: {', '.join(STUDIES)}")
-    grid = _grid_of(named or "paper", request)
+    grid = Grid(request.for_experiment(named or "paper"))
     stores = stores_of(grid)
     runs = latest(run for store in stores for run in store.runs())
     if not runs:
@@ -49,17 +49,14 @@ def report(request: Request) -> None:
     grids = [grid]
     if not named and not request.changes:  # overrides suit one experiment, not all
         seen = sorted({run.tags.get("experiment", "") for run in runs.values()} & STUDIES.keys())
-        grids = [grid if name == "paper" else _grid_of(name, request) for name in seen] or grids
+        grids = [
+            grid if name == "paper" else Grid(request.for_experiment(name)) for name in seen
+        ] or grids
     refusals = list(filter(None, [_rewrite(each, runs, stores) for each in grids]))
     if len(refusals) == len(grids):
         raise InputError("; ".join(refusals))
     for refusal in refusals:
         warn(refusal)
-
-
-def _grid_of(experiment: str, request: Request) -> Grid:
-    others = [line for line in request.overrides if not line.startswith("experiment=")]
-    return Grid(replace(request, overrides=(f"experiment={experiment}", *others)))
 
 
 def stores_of(grid: Grid) -> list[Store]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pandas as pd
 
@@ -80,8 +79,7 @@ def _listed_views(request: Request, store: Store) -> dict[str, str]:
         # Runs that were imported, or logged by the first release, have no views yet.
         runs = {} if "table1" in known else latest(store.runs())
         if any(run.tags.get("experiment") == "paper" for run in runs.values()):
-            others = [line for line in request.overrides if not line.startswith("experiment=")]
-            paper = Grid(replace(request, overrides=("experiment=paper", *others)))
+            paper = Grid(request.for_experiment("paper"))
             save_study_views("paper", run_table(paper.cells, runs), store)
     titles = views.saved_titles(store)
     order = ("table2", "table3", "table4", "table5", "table1", "noise-", views.LATEST, "all-runs")

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import StratifiedKFold
 
 from pu_bench.arrays import Mask, RawFeatures, Rows, Scores
-from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import is_sparse
+from pu_bench.priors.scores import stratified_splitter
 
 FOLDS = 5
 FEW_PATTERNS = 200  # with fewer distinct rows, equal ones are different cases that look alike
@@ -19,9 +18,7 @@ Folds = Sequence[tuple[Rows, Rows]]  # the training rows and the held-out ones
 
 
 def stratified_folds(s: Mask, seed: int, count: int = FOLDS) -> Folds:
-    require_rows(s, 2, "cross-validation")
-    count = min(count, int(s.sum()), int((~s).sum()))
-    return list(StratifiedKFold(count, shuffle=True, random_state=seed).split(s, s))
+    return list(stratified_splitter(s, seed, count).split(s, s))
 
 
 def out_of_fold(

@@ -17,10 +17,14 @@ STRENGTHS = (0.03, 0.1, 0.3, 1.0, 3.0)
 
 
 def folds(s: Mask, seed: int, most: int = 5) -> StratifiedKFold:
+    return stratified_splitter(s, child_seed(seed, "folds"), most)
+
+
+def stratified_splitter(s: Mask, random_state: int, most: int) -> StratifiedKFold:
     """`most` stratified folds, or as many as the rarer kind of row allows."""
     require_rows(s, 2, "cross-validation")
     count = min(most, int(s.sum()), int((~s).sum()))
-    return StratifiedKFold(count, shuffle=True, random_state=child_seed(seed, "folds"))
+    return StratifiedKFold(count, shuffle=True, random_state=random_state)
 
 
 def label_classifier(C: float) -> LogisticRegression:

@@ -13,6 +13,7 @@ from pu_bench.report.runs import Counts, attempted, percent
 
 # Runs that agree in these have the same rows and labels, so their methods can be compared.
 PROBLEM = ["dataset", "seed", "noise.rate"]
+USUAL_METRICS = ("accuracy", "f1", "roc_auc", "pr_auc")
 METRICS = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",

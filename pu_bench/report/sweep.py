@@ -14,11 +14,10 @@ from pu_bench.report.page import render_part, write_index
 from pu_bench.report.plot import plot_of
 from pu_bench.report.provenance import write_runs
 from pu_bench.report.runs import Counts, count_once, percent
-from pu_bench.report.statistics import METRICS, paired_difference, summarise
+from pu_bench.report.statistics import METRICS, USUAL_METRICS, paired_difference, summarise
 from pu_bench.report.study import Block, Chapter, FigureFile, Folded, Page, TableFile, table_files
 from pu_bench.report.tables import Table, summary_table, with_interval
 
-SHOWN = ("accuracy", "f1", "roc_auc", "pr_auc")
 MOST_PANELS = 24
 LONG = 100  # rows past which a table starts folded
 FAULTS = {
@@ -98,7 +97,7 @@ def write_sweep(
         " ".join([caption, *left_out(cells)]),
         summarise(labelled, by, list(METRICS)),
         {axis: axis for axis in by},
-        SHOWN,
+        USUAL_METRICS,
     )
     plot: list[Block] = [plot_of(labelled, by)]
     if "noise.rate" in axes:
@@ -166,7 +165,7 @@ def differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> 
             continue
         reference = groups.get(tuple((setting | {axis: value}).values()), runs[:0])
         row, texts = setting | {"baseline": value}, {k: str(v) for k, v in setting.items()}
-        for metric in SHOWN:
+        for metric in USUAL_METRICS:
             gap = paired_difference(group, reference, metric)
             row |= {f"{metric}_{part}": getattr(gap, part) for part in ("mean", "low", "high")}
             texts[METRICS[metric]] = with_interval(gap)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pu_bench.report.runs import where
-
-USUAL_METRICS = ("accuracy", "f1", "roc_auc", "pr_auc")
+from pu_bench.report.statistics import USUAL_METRICS
 
 
 @dataclass(frozen=True)

@@ -34,9 +34,10 @@ def dumps(value: object) -> bytes:
 
 
 def loads(content: bytes, also_trusted: Collection[str] = ()) -> Any:
-    if foreign := [name for name in foreign_types(content) if name not in also_trusted]:
+    untrusted = skops.io.get_untrusted_types(data=content)
+    if foreign := [name for name in untrusted if not _is_known(name) and name not in also_trusted]:
         raise InputError(f"it holds {listed(foreign)}, which no model of ours does")
-    return skops.io.loads(content, trusted=skops.io.get_untrusted_types(data=content))
+    return skops.io.loads(content, trusted=untrusted)
 
 
 def foreign_types(content: bytes) -> list[str]:

@@ -140,8 +140,7 @@ class DeepMLP(Network):
 
     def scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
         first = _first_layer(weights["first.weight"], weights["first.bias"], X).relu()
-        hidden = torch.baddbmm(weights["hidden.bias"], weights["hidden.weight"], first).relu()
-        return torch.baddbmm(weights["output.bias"], weights["output.weight"], hidden).squeeze(1)
+        return _last_two_layers(weights, first)
 
 
 @dataclass(frozen=True)
@@ -201,8 +200,7 @@ class CNN(Network):
             kernels = weights[f"{name}.weight"].flatten(0, 1).unflatten(1, (-1, 3, 3))
             maps = conv2d(maps, kernels, weights[f"{name}.bias"].flatten(), 2, 1, 1, groups).relu()
         own = maps.reshape(len(X), k, -1).permute(1, 2, 0)
-        hidden = torch.baddbmm(weights["hidden.bias"], weights["hidden.weight"], own).relu()
-        return torch.baddbmm(weights["output.bias"], weights["output.weight"], hidden).squeeze(1)
+        return _last_two_layers(weights, own)
 
 
 @dataclass(frozen=True)
@@ -262,6 +260,11 @@ def _layer(name: str, inputs: int, outputs: int, rng: np.random.Generator) -> We
         f"{name}.weight": rng.uniform(-bound, bound, (outputs, inputs)).astype(np.float32),
         f"{name}.bias": rng.uniform(-bound, bound, (outputs, 1)).astype(np.float32),
     }
+
+
+def _last_two_layers(weights: StackedWeights, inputs: Tensor) -> Tensor:
+    hidden = torch.baddbmm(weights["hidden.bias"], weights["hidden.weight"], inputs).relu()
+    return torch.baddbmm(weights["output.bias"], weights["output.weight"], hidden).squeeze(1)
 
 
 def _first_layer(weight: Tensor, bias: Tensor, X: Tensor) -> Tensor:

@@ -40,6 +40,10 @@ class Request:
     def plus(self, *overrides: str) -> "Request":
         return replace(self, overrides=(*self.overrides, *overrides))
 
+    def for_experiment(self, name: str) -> "Request":
+        others = [line for line in self.overrides if not line.startswith("experiment=")]
+        return replace(self, overrides=(f"experiment={name}", *others))
+
     @property
     def changes(self) -> list[str]:
         """The overrides that can affect a result."""

@@ -11,7 +11,8 @@ from typing import Any
 
 from pu_bench.experiments.store.runs import AGAINST_NOISE, now
 from pu_bench.experiments.store.tracking import Store
-from pu_bench.report.views import USUAL_METRICS, View
+from pu_bench.report.statistics import USUAL_METRICS
+from pu_bench.report.views import View
 
 SAVED = "mlflow.sharedViewState."
 LATEST, EVERY_RUN = "latest-sweep", "all-runs"
