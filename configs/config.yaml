@@ -5,7 +5,7 @@ defaults:
   - noise: contaminate
   - method: nnpu
   - model: mlp
-  - prior: bbe
+  - prior: corrected
   - tuning: none
   - experiment: null
   - override hydra/sweeper: stacked
@@ -37,7 +37,7 @@ tuning:
   trials: 8  # under tuning=labels or oracle, the settings that each method gets to try
   space: null  # replaces the method's search space, as in {lr:[0.001,0.01]}
 
-# These reach only the methods whose YAML refers to them.
+# These reach the methods that have such a setting.
 trainer:
   epochs: 10
   lr: 0.01
@@ -48,7 +48,7 @@ trainer:
   schedule: constant  # or step, cosine, restarts
   precision: float32  # bfloat16 is faster on wide data, and changes results
   patience: null  # stop this many epochs after the held-out PU risk was lowest
-  balance: false  # weigh the two classes equally, for rare positives
+  balance: auto  # suit rare positives and few labels; false is each method as published
 
 baseline: null  # the method a sweep's differences are taken against; by default its first
 save: []  # what each run also keeps: any of [scores,model,curves]

@@ -18,4 +18,5 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_matrix | sparse.csr_array  # (n, d) 
 RawFeatures: TypeAlias = "Matrix | pd.DataFrame"  # before preprocessing: also NaN, or n texts
 Mask: TypeAlias = NDArray[np.bool_]  # (n,)
 Scores: TypeAlias = NDArray[np.floating]  # (n,), higher for a row that looks positive
+RowWeights: TypeAlias = NDArray[np.floating]  # (n,), above 0: how many rows each stands for
 Rows: TypeAlias = NDArray[np.integer]  # positions of rows

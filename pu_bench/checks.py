@@ -53,6 +53,7 @@ Rate = Annotated[float, Bounds(ge=0, le=1)]
 Share = Annotated[float, Bounds(gt=0, lt=1)]
 Momentum = Annotated[float, Bounds(ge=0, lt=1)]
 Scenario = Literal["single_set", "case_control"]
+Switch = Literal["auto"] | bool
 Device = Literal["auto", "cpu", "cuda"]
 
 

@@ -22,7 +22,7 @@ PROBE_ROWS = 200  # of each kind, labelled and unlabelled
 BEYOND_CHANCE = 3.0  # standard errors: about one in 700 models that rank at random goes so far
 FAR_BELOW = 1 / 3  # of the prior. A model that calls fewer rows positive has a recall below this
 
-BALANCE = "train a network with trainer.balance=true (in Python, balance=True)"
+UNBALANCED = "If positives are rare, set trainer.balance=auto (in Python, balance='auto')"
 
 WARNINGS: dict[str, type[FitWarning]] = {
     "one_class": OneClassWarning,
@@ -49,7 +49,7 @@ def probe_rows(s: Mask, seed: int) -> Rows:
 
 
 def diagnose(
-    s: Mask, scores: Scores, predicted_positive: float, prior: float | None
+    s: Mask, scores: Scores, predicted_positive: float, prior: float | None, balance: object = None
 ) -> dict[str, str]:
     """What is wrong with a fitted model.
 
@@ -63,6 +63,8 @@ def diagnose(
         The share of a fair sample of rows that the model calls positive.
     prior : float or None
         The share of positives that the model was given or estimated, if any.
+    balance : "auto", bool or None, default=None
+        The model's setting of that name, if it has one. It decides the advice.
 
     Returns
     -------
@@ -75,7 +77,7 @@ def diagnose(
     >>> list(diagnose(s, np.arange(100.0), predicted_positive=0.01, prior=0.4))
     ['ranks_backwards', 'too_few_positives']
     """
-    found = {}
+    found, advice = {}, f". {UNBALANCED}" if balance is False else ""
     beside = "" if prior is None else f", against a prior of {prior:.1%}"
     called = f"{predicted_positive:.1%} of rows are called positive{beside}"
     if predicted_positive in (0, 1):
@@ -84,12 +86,12 @@ def diagnose(
     if auc < 0.5 - BEYOND_CHANCE * standard_error:
         found["ranks_backwards"] = (
             f"ranks backwards: its own labelled rows score below the rest (AUC {auc:.2f}). "
-            f"Do not use its scores. If positives are rare, {BALANCE}, or use weighted_logistic"
+            f"Do not use its scores{advice}"
         )
     if prior is not None and 0 < predicted_positive < FAR_BELOW * prior:
         found["too_few_positives"] = (
-            f"finds too few positives: {called}. Check the prior. If positives are rare, "
-            f"{BALANCE}, or take the rows that score highest"
+            f"finds too few positives: {called}. Check the prior, or take the rows that "
+            f"score highest{advice}"
         )
     return found
 

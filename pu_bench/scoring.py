@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.metrics import roc_auc_score
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Scores
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, RowWeights, Scores
 from pu_bench.checks import Rate, Scenario, Share, check_arguments
 from pu_bench.data.marks import population, read_marks
+from pu_bench.data.weights import or_ones
 from pu_bench.errors import InputError
 
 ScoreName = Literal["lee_liu", "pu_auc", "precision", "recall", "f1", "accuracy"]
@@ -22,10 +23,13 @@ def ranking_scores(estimator: BaseEstimator, X: FeaturesLike) -> Scores:
     return np.asarray(estimator.predict_proba(X)[:, -1], float) - 0.5
 
 
-def lee_liu(s: Mask, predicted: Mask, scenario: Scenario = "single_set") -> float:
+def lee_liu(
+    s: Mask, predicted: Mask, scenario: Scenario = "single_set", weights: RowWeights | None = None
+) -> float:
     """recall²/P(predict positive), which is precision × recall/π (Lee and Liu 2003)."""
-    sample = predicted[population(s, scenario)]
-    return float(predicted[s].mean() ** 2 / max(sample.mean(), 1 / len(sample)))
+    w, sample = or_ones(weights, len(s)), population(s, scenario)
+    recall, called = (np.average(predicted[rows], weights=w[rows]) for rows in (s, sample))
+    return float(recall**2 / max(called, 1 / sample.sum()))
 
 
 def corrected_recall(on_p: float, on_u: float, prior: float, noise_rate: float) -> float:

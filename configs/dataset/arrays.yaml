@@ -4,4 +4,4 @@ file: ???
 positive: null  # the positive classes, unless y holds 1 and 0, or 1 and -1
 observed: null  # the name of an array of noisy labels, for noise=observed
 test_file: null  # a second file, whose rows are the test set
-preprocess: auto  # standardize numbers and pixels, and take tf-idf of texts
+preprocess: auto  # as an estimator prepares its rows; texts become tf-idf

@@ -13,6 +13,7 @@ labeling:
 model:
   hidden: 100
 trainer:
+  balance: false  # the methods as published
   optimizer: adam
   lr: 0.001
   weight_decay: 0.005

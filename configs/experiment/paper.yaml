@@ -1,5 +1,11 @@
 # @package _global_
 # Awasthi and Danso's grid under four readings, with the τ sweep, ablation and references
+defaults:
+  - override /prior: bbe
+
+trainer:
+  balance: false  # the risks as the paper has them
+
 experiment:
   # Further grids, each of which pins some axes of the main one.
   extras:

@@ -1,5 +1,11 @@
 # @package _global_
 # Crowd workers' wrong labels on ten tasks, beside uniform noise at the same rate
+defaults:
+  - override /prior: bbe
+
+trainer:
+  balance: false  # it tests the paper's claim, and so takes the paper's risks and prior
+
 experiment:
   extras:
     # The paper's own learning rate. On embeddings uPU diverges at it, hence the lower one below.

@@ -1,6 +1,7 @@
 # Boosted trees of labelled against unlabelled rows
 _target_: pu_bench.methods.trees.Trees
 kind: boosting
+balance: ${trainer.balance}
 
 _search_:
   space:

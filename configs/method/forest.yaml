@@ -1,6 +1,7 @@
 # A random forest of labelled against unlabelled rows
 _target_: pu_bench.methods.trees.Trees
 kind: forest
+balance: ${trainer.balance}
 
 _search_:
   space:

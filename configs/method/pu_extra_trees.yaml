@@ -1,5 +1,6 @@
 # Random trees that minimise the PU risk (Wilton et al. 2022)
 _target_: pu_bench.methods.extra_trees.PUExtraTrees
+balance: ${trainer.balance}
 
 _search_:
   authors:

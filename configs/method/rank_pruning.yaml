@@ -1,6 +1,7 @@
 # Drops the rows whose labels look most wrong, then reweights and refits (Northcutt et al. 2017)
 _target_: pu_bench.methods.rank_pruning.RankPruning
 estimator: logistic  # linear_svm, rbf_svm, logistic, or {_target_: any classifier}
+balance: ${trainer.balance}
 
 _search_:
   space:

@@ -4,6 +4,7 @@ defaults:
 
 _target_: pu_bench.methods.symmetric_ber.SymmetricBER
 loss: sigmoid  # or ramp, barrier_hinge
+balance: ${trainer.balance}
 
 _search_:
   authors:

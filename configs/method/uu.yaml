@@ -3,8 +3,9 @@ defaults:
   - shared/network@_here_
 
 _target_: pu_bench.methods.uu.UU
-prior: null  # null estimates each by two-way BBE, whatever the group prior says
+prior: null  # null estimates the two together, whatever the group prior says
 noise_rate: null
+balance: ${trainer.balance}
 
 _search_:
   authors:

@@ -3,6 +3,7 @@ defaults:
   - shared/network@_here_
 
 _target_: pu_bench.methods.vpu.VPU
+balance: ${trainer.balance}
 
 _search_:
   authors:

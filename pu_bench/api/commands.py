@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial, update_wrapper
 from pathlib import Path
 
+import yaml
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
@@ -16,6 +17,7 @@ from pu_bench.errors import CellsFailedError, InputError
 from pu_bench.experiments.config.composer import parse
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import Request, literal, sets_the_problem
+from pu_bench.experiments.console import say
 from pu_bench.experiments.running.execution import CRITERION
 
 TUNING_SHARE = 0.2  # of the training rows, held out for Optuna unless split.validation_size says
@@ -31,7 +33,10 @@ def run(request: Request, hydra_flags: Sequence[str] = ()) -> None:
                 f"a higher {CRITERION} is better: set hydra.sweeper.direction=maximize"
             )
         _require_one_problem(grid)
-        _as_hydra_jobs(grid, hydra_flags or ["--multirun"])
+        if hydra_flags:
+            _as_hydra_jobs(grid, hydra_flags)
+        else:
+            _search(grid)
     elif hydra_flags or (not grid.is_multirun and (hydra.callbacks or hydra.output_subdir)):
         _as_hydra_jobs(grid, hydra_flags)
     elif not hydra.sweeper.get("train", True):
@@ -52,6 +57,17 @@ def _require_one_problem(grid: Grid) -> None:
                 f"a sweeper would choose the {key} that scores best, which tunes nothing; "
                 "give it one value, and search once for each"
             )
+
+
+def _search(grid: Grid) -> None:
+    """Let another sweeper choose the cells, and print the best one that Optuna found."""
+    fixed = [str(o.input_line) for o in grid.composer.overrides if not o.is_sweep_override()]
+    folder = Grid(replace(grid.request, overrides=(*fixed, "hydra.sweeper.params=null"))).folder
+    _as_hydra_jobs(grid, [f"hydra.sweep.dir={literal(folder)}", "--multirun"])
+    if (file := folder / "optimization_results.yaml").exists():
+        found = yaml.safe_load(file.read_bytes())
+        best = " ".join(f"{key}={value}" for key, value in found["best_params"].items())
+        say(f"Optuna chose {best}, whose {CRITERION} is {found['best_value']:.4f}")
 
 
 def _as_hydra_jobs(grid: Grid, flags: Sequence[str]) -> None:

@@ -49,9 +49,11 @@ def sweep(
         a list goes inside another. "dataset" also takes `Dataset` objects, "method" unfitted
         scikit-learn estimators, and a key such as "method.loss" any object. A dict names them.
         An estimator is copied, and gets `prior`, `scenario`, `device` and `random_state` where it
-        leaves them at their defaults. The keys "trainer.*" and "model" do not reach it.
+        leaves them at their defaults. The keys "trainer.*" and "model" reach one of pu-bench's own
+        that has such a parameter.
     output_dir : str or path, default "outputs"
-        The folder for the store and for the sweep's tables.
+        The folder for the store and for the sweep's tables. If it is given, `MLFLOW_TRACKING_URI`
+        is ignored; the key "tracking.uri" names a store elsewhere.
     config_dir : str or path, optional
         A folder of your own YAML files, as for `--config-dir`.
     progress : bool, default True
@@ -80,12 +82,18 @@ def sweep(
         request = request.plus(f"output_dir={literal(os.fspath(output_dir))}")
     if config_dir is not None:
         request = replace(request, config_dirs=(os.fspath(config_dir),))
+    planned = Grid(request)
+    # `mlflow.set_tracking_uri` sets this variable, and a notebook may have called it for another store.
+    ambient = os.environ.get("MLFLOW_TRACKING_URI")
+    names_folder = (output_dir is not None or "output_dir" in grid) and "tracking.uri" not in grid
+    if ambient and names_folder and planned.controls.tracking.uri == ambient:
+        planned = Grid(request.plus("tracking.uri=null"))
     with quietly(not progress):
-        return run_grid(Grid(request))
+        return run_grid(planned)
 
 
 def load_runs(
-    output_dir: str | os.PathLike[str] = "outputs", *, tracking_uri: str | None = None
+    output_dir: str | os.PathLike[str] | None = None, *, tracking_uri: str | None = None
 ) -> pd.DataFrame:
     """Every cell in an MLflow store, with its newest run.
 
@@ -94,8 +102,8 @@ def load_runs(
     output_dir : str or path, default "outputs"
         The folder that the sweeps were given.
     tracking_uri : str, optional
-        A `.db` file, a database or a server. By default it is `MLFLOW_TRACKING_URI` if that is set,
-        and otherwise `mlflow.db` in `output_dir`.
+        A `.db` file, a database or a server. By default it is `mlflow.db` in `output_dir`, or
+        `MLFLOW_TRACKING_URI` if that is set and `output_dir` is not given.
 
     Returns
     -------
@@ -111,8 +119,9 @@ def load_runs(
     >>> sorted(pu_bench.load_runs("outputs")["noise.rate"])
     [0.0, 0.2]
     """
-    uri = tracking_uri or os.environ.get("MLFLOW_TRACKING_URI")
-    store = Store(uri, Path(output_dir).expanduser().absolute())
+    if output_dir is None:
+        output_dir, tracking_uri = "outputs", tracking_uri or os.environ.get("MLFLOW_TRACKING_URI")
+    store = Store(tracking_uri, Path(output_dir).expanduser().absolute())
     pending.deliver(store)
     if not (runs := latest(store.runs())):
         raise InputError(f"the store {store} has no runs; give the output_dir of a sweep")
@@ -125,6 +134,7 @@ def load_runs(
 def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
     """Plan, train, log and summarise. Every command that trains comes through here."""
     cells, controls = grid.cells, grid.controls
+    _require_settings_to_apply(grid)
     has_report = grid.is_multirun and grid.experiment in STUDIES
     axes = swept_keys(cells)
     baseline = choose_baseline(run_table(cells, {}), axes, controls.baseline if axes else None)
@@ -174,6 +184,23 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
     in_order = list(named.values())
     _name_problems(in_order, with_warnings=not has_report)
     return runs_frame(in_order)
+
+
+def _require_settings_to_apply(grid: Grid) -> None:
+    """Refuse an override that reaches no method, and name the methods that one passes by."""
+    conditions = dict.fromkeys(cell.condition for cell in grid.cells)
+    for key in grid.overridden:
+        passed_by = [c.names["method"] for c in conditions if not c.is_reached_by(key)]
+        methods = ", ".join(dict.fromkeys(passed_by))
+        if passed_by and len(passed_by) == len(conditions):
+            raise InputError(
+                f"{key} is not a setting of {methods}, so it would change nothing. Leave it out, or "
+                "set a parameter of the method's own as +method.name=value"
+            )
+        if passed_by:
+            warn(f"{key} is not a setting of {methods}, and changes only the other methods")
+    if "prior" in grid.overridden and not any(c.method.takes_prior for c in conditions):
+        warn("prior changes nothing, since no method here takes its prior from that group")
 
 
 def _name_untuned(cells: Sequence[Cell]) -> None:

@@ -8,10 +8,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from pu_bench.arrays import Mask, RawFeatures, Scores
+from pu_bench.arrays import Mask, RawFeatures, RowWeights, Scores
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.link import GENTLE, Link, fit_link
 from pu_bench.correction.rates import TINY, Interval, label_probability, label_rates, log_likelihood
+from pu_bench.data.weights import or_ones
 
 SHRINKAGE = 6.0  # towards equal weights, in units of log-likelihood
 LEAST_WEIGHT = 1e-3  # so that a smooth learner still ranks the rows that trees tie
@@ -60,32 +61,36 @@ class Blend:
         return self.link.intervals_around(self.prior, self.noise_rate)
 
 
-def fit_blend(fits: Mapping[str, tuple[Learner, Scores]], s: Mask) -> Blend:
+def fit_blend(
+    fits: Mapping[str, tuple[Learner, Scores]], s: Mask, row_weights: RowWeights | None
+) -> Blend:
     """`fits` has each fitted learner by name, with the held-out score that it gives each row."""
     held_out = [scores for _, scores in fits.values()]
-    links = [fit_link(scores, s, None) for scores in held_out]
+    links = [fit_link(scores, s, None, weights=row_weights) for scores in held_out]
     calibrations = [link.calibration for link in links]
     logits = _logits(calibrations, held_out)
-    weights = _weights(logits, s, max(links, key=lambda link: link.gain))
+    best = max(links, key=lambda link: link.gain)
+    weights = _weights(logits, s, or_ones(row_weights, len(s)), best)
     learners = {name: learner for name, (learner, _) in fits.items()}
-    return Blend(learners, calibrations, weights, fit_link(weights @ logits, s, None, GENTLE))
+    link = fit_link(weights @ logits, s, None, GENTLE, row_weights)
+    return Blend(learners, calibrations, weights, link)
 
 
 def _logits(calibrations: list[Calibration], scores: list[Scores]) -> np.ndarray:
     return np.array([c.logits(own) for c, own in zip(calibrations, scores, strict=True)])
 
 
-def _weights(logits: np.ndarray, s: Mask, start: Link) -> np.ndarray:
+def _weights(logits: np.ndarray, s: Mask, w: RowWeights, start: Link) -> np.ndarray:
     """Non-negative weights under which the labels are likeliest, with a bias, e₀ and e₁ left free."""
-    count, m = len(logits), float(s.mean())
+    count, m = len(logits), float(np.average(s, weights=w))
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
         weights, (bias, e0, e1) = values[:count], values[count:]
         f = expit(weights @ logits + bias)
         p = label_probability(f, e0, e1)
         uneven, excess = weights - weights.mean(), weights.sum() - 1
-        loss = -log_likelihood(p, s) + SHRINKAGE * uneven @ uneven + excess**2
-        by_p = np.where(s, -1 / p, 1 / (1 - p))
+        loss = -log_likelihood(p, s, w) + SHRINKAGE * uneven @ uneven + excess**2
+        by_p = w * np.where(s, -1 / p, 1 / (1 - p))
         by_logit = by_p * (e1 - e0) * f * (1 - f)
         by_weight = logits @ by_logit + 2 * SHRINKAGE * uneven + 2 * excess
         return loss, np.r_[by_weight, by_logit.sum(), by_p @ (1 - f), by_p @ f]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import expit, logit
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.correction.folds import Folds
 from pu_bench.correction.rates import label_probability, log_likelihood
 
@@ -55,6 +55,7 @@ def gradients(logits: Scores, s: Mask, e0: float, e1: float) -> tuple[Scores, Sc
 def fit_boosted(
     X: Matrix,
     s: Mask,
+    w: RowWeights,
     folds: Folds,
     rates: tuple[float, float],
     seed: int,
@@ -64,14 +65,15 @@ def fit_boosted(
     import lightgbm
 
     e0, e1 = rates
-    start = logit(np.clip((s.mean() - e0) / max(e1 - e0, 1e-9), 0.01, 0.99))
+    start = logit(np.clip((np.average(s, weights=w) - e0) / max(e1 - e0, 1e-9), 0.01, 0.99))
     settings = SETTINGS | {"objective": "none", "seed": seed, "extra_trees": random_splits}
     rows = lightgbm.Dataset(X, s.astype(float), params=settings, free_raw_data=False).construct()
     boosters = [lightgbm.Booster(settings, rows.subset(train.tolist())) for train, _ in folds]
     held_out = np.zeros(len(s))
 
     def objective(train: np.ndarray, scores: Scores, _: object) -> tuple[Scores, Scores]:
-        return gradients(start + scores, s[train], e0, e1)
+        slope, information = gradients(start + scores, s[train], e0, e1)
+        return w[train] * slope, w[train] * information
 
     def keep(test: np.ndarray, scores: Scores, _: object) -> tuple[str, float, bool]:
         held_out[test] = scores  # LightGBM shows them only to a metric
@@ -85,7 +87,7 @@ def fit_boosted(
             booster.update(fobj=partial(objective, train))
             booster.eval_valid(partial(keep, test))
         p = label_probability(expit(start + held_out), e0, e1)
-        if (likelihood := log_likelihood(p, s)) > best:
+        if (likelihood := log_likelihood(p, s, w)) > best:
             best, best_round, best_scores = likelihood, done, held_out.copy()
         if done - best_round >= PATIENCE:
             break

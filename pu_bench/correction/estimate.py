@@ -5,15 +5,16 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RowWeights
 from pu_bench.checks import RandomState, Scenario, check_arguments
 from pu_bench.correction.blend import Blend
 from pu_bench.correction.checked import fit_adjustment
 from pu_bench.correction.folds import without_copies
-from pu_bench.correction.model import NoiseModel, fit_noise_model
+from pu_bench.correction.model import NoiseModel, fit_noise_model, fit_rates
 from pu_bench.correction.rates import TINY, NoiseEstimate
 from pu_bench.data.checked import read_checked
-from pu_bench.data.marks import read_sample
+from pu_bench.data.features import read_sample
+from pu_bench.data.weights import as_evidence, weights_of
 from pu_bench.errors import NoSignalWarning
 from pu_bench.priors.shares import clipped
 from pu_bench.seeds import as_seed
@@ -25,19 +26,46 @@ NO_SIGNAL = "the labelled rows look like the population, so neither π nor η ca
 Fitted = NoiseModel | Blend
 
 
-def population_prior(share: float, noise_rate: float, s: Mask, scenario: Scenario) -> float:
-    """π from the share of positives among all rows, which under case-control is higher."""
-    m = s.mean() * (scenario == "case_control")
-    return float(np.clip((share - m * (1 - noise_rate)) / (1 - m), TINY, 1 - TINY))
+def _labelled_shares(
+    s: Mask, scenario: Scenario, weights: RowWeights | None
+) -> tuple[float, float]:
+    """The labelled share of the rows as the model counts them, and that of the population."""
+    counted = float(np.average(s, weights=as_evidence(weights, s)))
+    return counted, float(np.average(s, weights=weights)) if scenario == "single_set" else 0.0
 
 
-def summarise(model: Fitted, s: Mask, scenario: Scenario) -> NoiseEstimate:
+def population_prior(
+    share: float, noise_rate: float, s: Mask, scenario: Scenario, weights: RowWeights | None = None
+) -> float:
+    """π from the share of positives among the rows as the model counts them.
+
+    The two differ under case-control, where the population has no labelled rows, and with weights.
+    """
+    counted, real = _labelled_shares(s, scenario, weights)
+    among_unlabelled = (share - counted * (1 - noise_rate)) / (1 - counted)
+    return float(np.clip(real * (1 - noise_rate) + (1 - real) * among_unlabelled, TINY, 1 - TINY))
+
+
+def counted_share(
+    prior: float, noise_rate: float, s: Mask, scenario: Scenario, weights: RowWeights | None
+) -> float:
+    """The inverse of `population_prior`."""
+    counted, real = _labelled_shares(s, scenario, weights)
+    among_unlabelled = (prior - real * (1 - noise_rate)) / (1 - real)
+    return counted * (1 - noise_rate) + (1 - counted) * among_unlabelled
+
+
+def summarise(
+    model: Fitted, s: Mask, scenario: Scenario, weights: RowWeights | None = None
+) -> NoiseEstimate:
     """A fitted model's rates and intervals, for the population of this scenario."""
     if model.gain < LEAST_GAIN:
         return NoiseEstimate(np.nan, (0.0, 1.0), np.nan, (0.0, 1.0), estimable=False)
     shares, rates = model.intervals()
-    low, high = (population_prior(*ends, s, scenario) for ends in zip(shares, rates, strict=True))
-    prior = population_prior(model.prior, model.noise_rate, s, scenario)
+    low, high = (
+        population_prior(*ends, s, scenario, weights) for ends in zip(shares, rates, strict=True)
+    )
+    prior = population_prior(model.prior, model.noise_rate, s, scenario, weights)
     return NoiseEstimate(prior, (low, high), model.noise_rate, rates, estimable=True)
 
 
@@ -47,6 +75,7 @@ def estimate_noise(
     *,
     checked: ArrayLike | None = None,
     scenario: Scenario = "single_set",
+    prepare: bool = True,
     random_state: RandomState = 0,
 ) -> NoiseEstimate:
     """Estimate how many rows are positive (π), and how many labelled rows are not (η).
@@ -54,7 +83,7 @@ def estimate_noise(
     Parameters
     ----------
     X : array, DataFrame or sparse matrix of shape (n, d)
-        Numeric features.
+        The features, in any form that the estimators take.
     s : array of shape (n,)
         1 or True for a labelled row, and 0, -1 or False for the rest.
     checked : array of shape (n,) or None, default=None
@@ -62,6 +91,8 @@ def estimate_noise(
         intervals then hold whatever the noise looks like.
     scenario : {"single_set", "case_control"}, default="single_set"
         Whether all rows are a sample of the population, or only the unlabelled ones.
+    prepare : bool, default=True
+        Whether to prepare X as the estimators do. If not, it must hold finite numbers.
     random_state : int, RandomState or None, default=0
         Fixes the result.
 
@@ -92,7 +123,7 @@ def estimate_noise(
     (0.4, 0.2)
     """
     check_arguments(estimate_noise, {"scenario": scenario, "random_state": random_state})
-    features, labelled = read_sample(X, s)
+    features, labelled = read_sample(X, s, prepare)
     truths, seed = read_checked(checked, len(labelled)), as_seed(random_state)
     kept, places = without_copies(features, labelled)
     model, held_out = fit_noise_model(features[kept], labelled[kept], seed)
@@ -104,18 +135,21 @@ def estimate_noise(
     return estimate
 
 
-def best_guess(X: Matrix, s: Mask, scenario: Scenario, seed: int) -> tuple[float, float]:
+def best_guess(
+    X: Matrix, s: Mask, scenario: Scenario, seed: int, weights: RowWeights | None = None
+) -> tuple[float, float]:
     """π and η for what needs numbers, even where nothing is estimable."""
     kept, _ = without_copies(X, s)
-    model, _ = fit_noise_model(X[kept], s[kept], seed)
-    prior = population_prior(model.prior, model.noise_rate, s[kept], scenario)
-    return clipped(prior), model.noise_rate
+    s, weights = s[kept], weights_of(weights, kept)
+    share, noise_rate = fit_rates(X[kept], s, seed, as_evidence(weights, s))
+    return clipped(population_prior(share, noise_rate, s, scenario, weights)), noise_rate
 
 
 def corrected(*, X: Matrix, s: Mask, scenario: Scenario, seed: int) -> float:
-    """The prior, estimated together with the noise rate, as `estimate_noise` does.
+    """The prior, estimated together with the noise rate. It is the default.
 
-    It gives its best guess even where the labels show no signal.
+    It fits a quicker form of `estimate_noise`'s model, and gives its best guess even where the
+    labels show no signal.
 
     Parameters
     ----------

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from pu_bench.arrays import Mask, RawFeatures, Rows, Scores
+from pu_bench.arrays import Mask, RawFeatures, Rows, RowWeights, Scores
 from pu_bench.data.matrices import is_sparse
+from pu_bench.data.weights import weight_arguments, weights_of
 from pu_bench.priors.scores import stratified_splitter
 
 FOLDS = 5
@@ -26,11 +27,13 @@ def out_of_fold(
     s: Mask,
     folds: Folds,
     score: Callable[[BaseEstimator, RawFeatures], Scores],
+    weights: RowWeights | None = None,
 ) -> tuple[Scores, list[BaseEstimator]]:
     """Each row's `score` by a copy of the estimator that has not seen it; and those copies."""
     rows, scores, models = getattr(X, "iloc", X), np.zeros(len(s)), []
     for train, test in folds:
-        models.append(clone(estimator).fit(rows[train], s[train].astype(int)))
+        weighted = weight_arguments(estimator, weights_of(weights, train))
+        models.append(clone(estimator).fit(rows[train], s[train].astype(int), **weighted))
         scores[test] = score(models[-1], rows[test])
     return scores, models
 

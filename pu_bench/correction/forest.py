@@ -3,10 +3,13 @@
 import warnings
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.special import logit
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import ExtraTreesClassifier
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
+from pu_bench.data.weights import effective_rows, or_ones
 
 TREES, LEAF, MOST_ROWS_A_TREE, MOST_FEATURES_A_SPLIT = 100, 5, 20_000, 30
 
@@ -24,17 +27,28 @@ class Forest:
         return logit(0.9 * votes + 0.1 * self.labelled_share)
 
 
-def fit_forest(X: Matrix, s: Mask, seed: int) -> tuple[Forest, Scores]:
+def fit_forest(X: Matrix, s: Mask, weights: RowWeights | None, seed: int) -> tuple[Forest, Scores]:
     trees = ExtraTreesClassifier(
         TREES,
         min_samples_leaf=LEAF,
         max_features=max(1, min(round(0.4 * X.shape[1]), MOST_FEATURES_A_SPLIT)),
         bootstrap=True,
-        max_samples=min(len(s), MOST_ROWS_A_TREE),
-        oob_score=True,
+        max_samples=rows_a_tree(or_ones(weights, len(s)), MOST_ROWS_A_TREE),
         random_state=seed,
     )
+    votes = fit_out_of_bag(trees, X, s, weights)
+    forest = Forest(trees, float(np.average(s, weights=weights)))
+    return forest, forest.logits(votes)
+
+
+def rows_a_tree(w: RowWeights, most: int) -> int:
+    """How many rows each tree draws. With uneven weights it is fewer, or all draw the heavy ones."""
+    return min(round(effective_rows(w)), most)
+
+
+def fit_out_of_bag(trees: BaseEstimator, X: Matrix, s: Mask, weights: RowWeights | None) -> Scores:
+    """Fit a forest. Returns each row's vote from the trees that did not draw it, or else the mean."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Some inputs do not have OOB")  # of a handful of rows
-        forest = Forest(trees.fit(X, s), float(s.mean()))
-    return forest, forest.logits(trees.oob_decision_function_[:, 1])
+        warnings.filterwarnings("ignore", "Some inputs do not have OOB")
+        votes = trees.set_params(oob_score=True).fit(X, s, weights).oob_decision_function_
+    return np.where(votes.any(axis=1), votes[:, 1], np.average(s, weights=weights))

@@ -9,11 +9,24 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from pu_bench.arrays import Matrix, Rows
+from pu_bench.arrays import Matrix, Rows, RowWeights
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.smoothers import Basis, Graph, Identity, Kernel
 from pu_bench.data.matrices import is_sparse
+from pu_bench.data.weights import weights_of
 from pu_bench.seeds import child_seed, stream
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How finely the smoothers can follow the classes' border, which decides their time."""
+
+    landmarks: int
+    anchors: int
+
+
+FINE = Detail(landmarks=400, anchors=300)
+COARSE = Detail(landmarks=150, anchors=50)  # gives as good a π, in a third of the time
 
 
 @dataclass(frozen=True)
@@ -23,23 +36,26 @@ class Groundwork:
     bases: dict[str, Basis]  # each smoother's, on the rows that it learns from
 
     @classmethod
-    def of(cls, X: Matrix, rows: Rows, seed: int) -> "Groundwork":
+    def of(
+        cls, X: Matrix, rows: Rows, seed: int, detail: Detail, weights: RowWeights | None = None
+    ) -> "Groundwork":
         projection = Projection.of(X[rows], child_seed(seed, "projection"))
         Z = projection.transform(X)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # repeated rows repeat anchors
-            graph = Graph.of(Z[rows], child_seed(seed, "anchors"))
-        kernel = Kernel.of(Z[rows], stream(seed, "landmarks"))
+            graph = Graph.of(Z[rows], detail.anchors, child_seed(seed, "anchors"))
+        kernel = Kernel.of(Z[rows], detail.landmarks, stream(seed, "landmarks"))
+        w = weights_of(weights, rows)
         bases = {
-            "linear": Basis.of(Identity(), Z[rows]),
-            "kernel": Basis.of(kernel, Z[rows]),
-            "graph": Basis.of(graph, Z[rows]),
+            "linear": Basis.of(Identity(), Z[rows], w),
+            "kernel": Basis.of(kernel, Z[rows], w),
+            "graph": Basis.of(graph, Z[rows], w),
         }
         return cls(projection, Z, bases)
 
 
-# Under `sharing_groundwork`: the last one that was made, after its X, rows and seed.
-_LAST: ContextVar[list | None] = ContextVar("last_groundwork", default=None)
+# Under `sharing_groundwork`: the last one that was made in each detail, after its X, rows and seed.
+_LAST: ContextVar[dict[Detail, list] | None] = ContextVar("last_groundwork", default=None)
 
 
 @contextmanager
@@ -48,17 +64,20 @@ def sharing_groundwork() -> Iterator[None]:
 
     A sweep fits many labellings of the same rows. The results are those of separate fits.
     """
-    token = _LAST.set([])
+    token = _LAST.set({})
     try:
         yield
     finally:
         _LAST.reset(token)
 
 
-def groundwork(X: Matrix, rows: Rows, seed: int) -> Groundwork:
-    last, given = _LAST.get(), (X, rows, seed)
-    if last is None or is_sparse(X):
-        return Groundwork.of(*given)
+def groundwork(
+    X: Matrix, rows: Rows, seed: int, detail: Detail, weights: RowWeights | None
+) -> Groundwork:
+    shared, given = _LAST.get(), (X, rows, seed)
+    if shared is None or is_sparse(X) or weights is not None:
+        return Groundwork.of(*given, detail, weights)
+    last = shared.setdefault(detail, [])
     if not (last and X.dtype == last[0].dtype and all(map(np.array_equal, given, last))):
-        last[:] = X.copy(), rows, seed, Groundwork.of(*given)
+        last[:] = X.copy(), rows, seed, Groundwork.of(*given, detail)
     return last[-1]

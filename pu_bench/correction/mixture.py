@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from pu_bench.arrays import RowWeights
 from pu_bench.correction.rates import (
     TINY,
     label_evidence,
@@ -33,36 +34,44 @@ class Mixture:
         return X @ self.weights + self.bias
 
 
-def fit_mixture(X: np.ndarray, s: np.ndarray, known: tuple[float, float] | None) -> Mixture:
+def fit_mixture(
+    X: np.ndarray, s: np.ndarray, w: RowWeights, known: tuple[float, float] | None
+) -> Mixture:
     """X is centred. `known` is (π, η), if they are given."""
-    scatter = X.T @ X / len(X)
-    variances, axes = np.linalg.eigh(scatter)
+    variances, axes = np.linalg.eigh(_scatter(X, w))
     start = 2 * X @ axes[:, -1] / np.sqrt(variances[-1] + 1e-12)
-    free = _em(X, s, scatter, expit(start), None)
+    free = mixture_from(expit(start), X, s, w, None)
     if not known:
         return free
-    (prior, _), m = known, float(s.mean())
+    (prior, _), m = known, float(np.average(s, weights=w))
     e0, e1 = label_rates(*known, m)
 
     def agreement(f: np.ndarray) -> float:
         """How well a cluster's labels and its size fit the positive class."""
-        by_size = len(s) * (f.mean() - prior) ** 2 / (2 * prior * (1 - prior))
-        return float(label_gain(label_probability(f, e0, e1), s, ~s, m) - by_size)
+        by_size = w.sum() * (np.average(f, weights=w) - prior) ** 2 / (2 * prior * (1 - prior))
+        return float(label_gain(label_probability(f, e0, e1), w * s, w * ~s, m) - by_size)
 
     positive = max((expit(sign * free.logits(X)) for sign in (1, -1)), key=agreement)
-    return _em(X, s, scatter, positive, known)
+    return mixture_from(positive, X, s, w, known)
 
 
-def _em(
+def _scatter(X: np.ndarray, w: RowWeights) -> np.ndarray:
+    """The mean of x·xᵀ."""
+    return (X.T * w) @ X / w.sum()
+
+
+def mixture_from(
+    positive: np.ndarray,
     X: np.ndarray,
     s: np.ndarray,
-    scatter: np.ndarray,
-    positive: np.ndarray,
+    w: RowWeights,
     known: tuple[float, float] | None,
 ) -> Mixture:
-    (rows, d), m = X.shape, float(s.mean())
+    """Expectation–maximisation, from a first guess at each row's chance of being `positive`."""
+    rows, d, m = w.sum(), X.shape[1], float(np.average(s, weights=w))
+    scatter = _scatter(X, w)
     for _ in range(MOST_ROUNDS):
-        members = np.stack([1 - positive, positive]) + 1e-9
+        members = np.stack([1 - positive, positive]) * w + 1e-9
         sizes = members.sum(axis=1)
         means = members @ X / sizes[:, None]
         within = scatter - (means.T * sizes / rows) @ means
@@ -79,7 +88,7 @@ def _em(
         if np.abs(positive - before).max() < 1e-3:
             break
 
-    gain = label_gain(label_probability(expit(logits), e0, e1), s, ~s, m)
+    gain = label_gain(label_probability(expit(logits), e0, e1), w * s, w * ~s, m)
     if not known and e1 < e0:  # the cluster that is labelled more often is the positive one
         weights, bias, prior, e0 = -weights, -bias, 1 - prior, e1
     noise_rate = known[1] if known else e0 * (1 - prior) / m

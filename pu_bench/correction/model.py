@@ -6,15 +6,16 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, logsumexp, softmax
 
-from pu_bench.arrays import Matrix
-from pu_bench.correction.groundwork import Groundwork, groundwork
-from pu_bench.correction.link import Link, fit_link
-from pu_bench.correction.mixture import Mixture, fit_mixture
+from pu_bench.arrays import Mask, Matrix, Rows, RowWeights, Scores
+from pu_bench.correction.groundwork import COARSE, FINE, Detail, Groundwork, groundwork
+from pu_bench.correction.link import FOR_PRIOR, Link, fit_link
+from pu_bench.correction.mixture import Mixture, fit_mixture, mixture_from
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.rates import Interval
 from pu_bench.correction.smoothers import Identity, Smoother, fit_smoother
 from pu_bench.data.marks import require_rows
 from pu_bench.data.splitting import at_most_of_each
+from pu_bench.data.weights import or_ones, weights_of
 from pu_bench.priors.scores import best_strength, label_classifier
 from pu_bench.seeds import stream
 
@@ -23,6 +24,7 @@ MOST_ROWS = 15_000  # of each kind, labelled and unlabelled, that the smoothers 
 BLEND = 0.1
 # Log-odds for the mixture before any label is seen: labels too few to choose cannot train the rest.
 MIXTURE_START = 3.5
+RARE = 1 / 3  # of the size of the cluster that the data's main axis shows
 
 
 @dataclass(frozen=True)
@@ -57,54 +59,108 @@ class NoiseModel:
         return self.link.intervals_around(self.prior, self.noise_rate)
 
 
+@dataclass(frozen=True)
+class _Smoothed:
+    """The smoothers and their blend, before the last link."""
+
+    ground: Groundwork
+    smoothers: dict[str, Smoother]
+    shares: np.ndarray  # of each in the blend, summing to 1
+    coefficients: np.ndarray
+    held_out: Scores  # the blend's score for each row
+
+
 def fit_noise_model(
-    X: Matrix, s: np.ndarray, seed: int, known: tuple[float, float] | None = None
+    X: Matrix,
+    s: Mask,
+    seed: int,
+    known: tuple[float, float] | None = None,
+    weights: RowWeights | None = None,
 ) -> tuple[NoiseModel, np.ndarray]:
     """The model, and each row's held-out logit. `known` is (π, η), if they are given."""
-    require_rows(s, 2, "estimating the noise")
-    rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "smoothers")))
-    ground = groundwork(X, rows, seed)
-    projection, Z = ground.projection, ground.Z
-    mixture = fit_mixture(Z, s, known)
-    smoothers, scores = _fit_smoothers(X, ground, s, rows, seed)
-
-    # Past η = 1 − π it is the negatives that are labelled more often.
-    sign = -1 if known and known[1] > 1 - known[0] else 1
-    gains = np.array([fit_link(sign * g, s, known).gain for g in scores])
-    weights = softmax(gains / (1 + BLEND * max(gains.max(), 0)))
-    blend = sign * weights / scores.std(axis=1).clip(1e-12)
-    link = fit_link(blend @ scores, s, known)
-
+    smoothed = _blend_smoothers(X, s, seed, known, weights, FINE)
+    Z, names = smoothed.ground.Z, list(smoothed.smoothers)
+    link = fit_link(smoothed.held_out, s, known, weights=weights)
+    mixture = fit_mixture(Z, s, or_ones(weights, len(s)), known)
+    if not known:
+        from_link = _mixture_from_link(smoothed, link, s, weights)
+        has_found_a_rare_class = from_link.prior < RARE * mixture.prior
+        mixture = from_link if has_found_a_rare_class and from_link.gain > mixture.gain else mixture
     # Unless they are given, the mixture has fitted its label rates to these same labels.
     mixture_gain = mixture.gain - (0 if known else 1)
-    share = float(expit(mixture_gain + MIXTURE_START - link.gain))
-    estimates = np.average(
-        [[fit.prior, fit.noise_rate] for fit in (mixture, link)], 0, [share, 1 - share]
-    )
-    prior, noise_rate = known or estimates.tolist()
+    share = _mixture_share(mixture_gain, link)
+    prior, noise_rate = known or _mean_rates(mixture, link, share)
     model = NoiseModel(
-        projection,
+        smoothed.ground.projection,
         mixture,
-        smoothers,
-        dict(zip(smoothers, blend.tolist(), strict=True)),
+        smoothed.smoothers,
+        dict(zip(names, smoothed.coefficients.tolist(), strict=True)),
         link,
-        {"mixture": share} | dict(zip(smoothers, ((1 - share) * weights).tolist(), strict=True)),
+        {"mixture": share}
+        | dict(zip(names, ((1 - share) * smoothed.shares).tolist(), strict=True)),
         prior,
         noise_rate,
         float(logsumexp([mixture_gain, link.gain], b=0.5)),
     )
-    return model, model.combine(Z, blend @ scores)
+    return model, model.combine(Z, smoothed.held_out)
+
+
+def fit_rates(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tuple[float, float]:
+    """π and η alone, from a coarser model."""
+    smoothed = _blend_smoothers(X, s, seed, None, weights, COARSE)
+    link = fit_link(smoothed.held_out, s, None, FOR_PRIOR, weights)
+    mixture = _mixture_from_link(smoothed, link, s, weights)
+    return _mean_rates(mixture, link, _mixture_share(mixture.gain - 1, link))
+
+
+def _mixture_from_link(
+    smoothed: _Smoothed, link: Link, s: Mask, weights: RowWeights | None
+) -> Mixture:
+    """Started from the link's answer, it finds a rare class, which the data's main axis misses."""
+    positive = expit(link.calibration.logits(smoothed.held_out))
+    return mixture_from(positive, smoothed.ground.Z, s, or_ones(weights, len(s)), None)
+
+
+def _mixture_share(mixture_gain: float, link: Link) -> float:
+    return float(expit(mixture_gain + MIXTURE_START - link.gain))
+
+
+def _mean_rates(mixture: Mixture, link: Link, mixture_share: float) -> tuple[float, float]:
+    rates = [[fit.prior, fit.noise_rate] for fit in (mixture, link)]
+    prior, noise_rate = np.average(rates, 0, [mixture_share, 1 - mixture_share]).tolist()
+    return prior, noise_rate
+
+
+def _blend_smoothers(
+    X: Matrix,
+    s: Mask,
+    seed: int,
+    known: tuple[float, float] | None,
+    weights: RowWeights | None,
+    detail: Detail,
+) -> _Smoothed:
+    """Fit the smoothers, and weigh each by how well its own link explains the labels."""
+    require_rows(s, 2, "estimating the noise")
+    rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "smoothers")))
+    ground = groundwork(X, rows, seed, detail, weights)
+    smoothers, scores = _fit_smoothers(X, ground, s, rows, seed, weights_of(weights, rows))
+    # Past η = 1 − π it is the negatives that are labelled more often.
+    sign = -1 if known and known[1] > 1 - known[0] else 1
+    gains = np.array([fit_link(sign * g, s, known, weights=weights).gain for g in scores])
+    shares = softmax(gains / (1 + BLEND * max(gains.max(), 0)))
+    coefficients = sign * shares / scores.std(axis=1).clip(1e-12)
+    return _Smoothed(ground, smoothers, shares, coefficients, coefficients @ scores)
 
 
 def _fit_smoothers(
-    X: Matrix, ground: Groundwork, s: np.ndarray, rows: np.ndarray, seed: int
+    X: Matrix, ground: Groundwork, s: Mask, rows: Rows, seed: int, weights: RowWeights | None
 ) -> tuple[dict[str, Smoother], np.ndarray]:
     """The smoothers, learnt from `rows`, and their held-out scores of shape (smoothers, n)."""
     Z = ground.Z
     fits = {name: fit_smoother(basis, s[rows]) for name, basis in ground.bases.items()}
     if sparse.issparse(X) and Z.shape[1] < X.shape[1]:  # the components lose the rare words
-        C, held_out = best_strength(X[rows], s[rows], seed)
-        fitted = label_classifier(C).fit(X[rows], s[rows])
+        C, held_out = best_strength(X[rows], s[rows], seed, weights)
+        fitted = label_classifier(C).fit(X[rows], s[rows], weights)
         fits["words"] = Smoother(Identity(), fitted.coef_[0], fitted.intercept_[0]), held_out
     scores, others = np.zeros((len(fits), len(s))), np.setdiff1d(np.arange(len(s)), rows)
     for index, (name, (smoother, held_out)) in enumerate(fits.items()):

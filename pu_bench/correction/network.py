@@ -7,7 +7,7 @@ import torch
 from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.correction.folds import Folds
 from pu_bench.data.matrices import is_sparse
 from pu_bench.training.networks import DeepMLP, Weights
@@ -35,7 +35,7 @@ class NoisyLikelihood(Objective):
         return risk, risk
 
     def held_out_risk(self, team: Team, scores: Tensor) -> Tensor:
-        held_out = (1 - team.data["training"]) * self.losses(scores, team.data["labelled"])
+        held_out = team.data["held_out"] * self.losses(scores, team.data["labelled"])
         return held_out.sum(-1)
 
 
@@ -53,7 +53,7 @@ class Networks:
 
 
 def fit_networks(
-    X: Matrix, s: Mask, folds: Folds, rates: tuple[float, float], seed: int
+    X: Matrix, s: Mask, w: RowWeights, folds: Folds, rates: tuple[float, float], seed: int
 ) -> tuple[Networks, Scores]:
     """A network for each fold, all in one stack; and each row's held-out score."""
     scaler = None if is_sparse(X) else StandardScaler().fit(X)
@@ -73,7 +73,10 @@ def fit_networks(
         patience=PATIENCE,
     )
     masks = (np.isin(np.arange(len(s)), rows) for rows, _ in folds)
-    jobs = [Job(recipe, NoisyLikelihood(*rates), {"labelled": s, "training": m}) for m in masks]
+    jobs = [
+        Job(recipe, NoisyLikelihood(*rates), {"labelled": s, "training": w * m, "held_out": w * ~m})
+        for m in masks
+    ]
     held_out, weights, gain = np.zeros(len(s)), list[Weights](), 1.0
     for (_, test), trained in zip(folds, train(X, jobs), strict=True):
         if isinstance(trained, Exception):

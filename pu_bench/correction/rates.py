@@ -1,7 +1,8 @@
 """The prior π and the noise rate η, and what they say of the labels. Rates may be arrays.
 
 m is the labelled share of the rows. e₀ and e₁ are the chances that a negative and a positive get a
-label, and f is the probability that a row is positive.
+label, and f is the probability that a row is positive. w holds the rows' weights, which are 1 unless
+the user gave others.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import expit
 
-from pu_bench.arrays import Mask, Scores
+from pu_bench.arrays import Mask, RowWeights, Scores
 
 TINY = 1e-4
 
@@ -61,9 +62,9 @@ def label_probability(f: np.ndarray, e0: Numbers, e1: Numbers) -> np.ndarray:
     return e0 + (e1 - e0) * f
 
 
-def log_likelihood(p: np.ndarray, s: Mask) -> float:
+def log_likelihood(p: np.ndarray, s: Mask, w: RowWeights) -> float:
     """Of the labels, if P(s = 1 | x) = p."""
-    return float(np.log(np.where(s, p, 1 - p)).sum())
+    return float(w @ np.log(np.where(s, p, 1 - p)))
 
 
 def label_gain(p: np.ndarray, labelled: np.ndarray, unlabelled: np.ndarray, m: float) -> np.ndarray:
@@ -79,10 +80,13 @@ def label_evidence(s: Mask, e0: Numbers, e1: Numbers) -> np.ndarray:
     return np.log(np.where(s, e1 / e0, (1 - e1) / (1 - e0)))
 
 
-def chance_label_is_wrong(logits: Scores, s: Mask, prior: float, noise_rate: float) -> Scores:
+def chance_label_is_wrong(
+    logits: Scores, s: Mask, prior: float, noise_rate: float, weights: RowWeights | None = None
+) -> Scores:
     """The posterior that a labelled row is negative, or that an unlabelled one is positive.
 
     `logits` are the log-odds of the true class from the features alone.
     """
-    posterior = logits + label_evidence(s, *label_rates(prior, noise_rate, float(s.mean())))
+    m = float(np.average(s, weights=weights))
+    posterior = logits + label_evidence(s, *label_rates(prior, noise_rate, m))
     return expit(np.where(s, -posterior, posterior))

@@ -10,9 +10,10 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
-from pu_bench.arrays import Matrix
+from pu_bench.arrays import Matrix, RowWeights
+from pu_bench.data.weights import or_ones
 
-MOST_ANCHORS, NEIGHBOURS, LANDMARKS = 300, 5, 400
+NEIGHBOURS = 5
 SIGNALS = np.geomspace(0.002, 2, 10)  # candidates for the labels' signal over their noise
 
 
@@ -31,8 +32,8 @@ class Kernel:
     whitening: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray, rng: np.random.Generator) -> "Kernel":
-        landmarks = X[rng.permutation(len(X))[:LANDMARKS]]
+    def of(cls, X: np.ndarray, most_landmarks: int, rng: np.random.Generator) -> "Kernel":
+        landmarks = X[rng.permutation(len(X))[:most_landmarks]]
         gamma = 1 / (2 * X.var(axis=0).sum() or 1.0)
         values, vectors = _leading(rbf_kernel(landmarks, gamma=gamma))
         return cls(landmarks, gamma, vectors / np.sqrt(values))
@@ -52,8 +53,8 @@ class Graph:
     scale: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray, seed: int) -> "Graph":
-        count = int(np.clip(len(X) // 6, 2, MOST_ANCHORS))
+    def of(cls, X: np.ndarray, most_anchors: int, seed: int) -> "Graph":
+        count = int(np.clip(len(X) // 6, 2, most_anchors))
         means = KMeans(count, init="random", n_init=1, max_iter=10, random_state=seed).fit(X)
         ties = cls(means.cluster_centers_, np.ones(count)).transform(X)
         return cls(means.cluster_centers_, 1 / np.sqrt(ties.sum(axis=0) + 1e-6))
@@ -93,32 +94,38 @@ class Basis:
     centre: np.ndarray
     axes: np.ndarray
     variances: np.ndarray  # how much of the signal each axis is expected to hold
-    columns: np.ndarray  # orthonormal, of shape (rows, axes)
+    columns: np.ndarray  # orthonormal, of shape (rows, axes). Each row is multiplied by √w
+    w: RowWeights
 
     @classmethod
-    def of(cls, features: Identity | Kernel | Graph, X: np.ndarray) -> "Basis":
-        columns = features.transform(X)
-        centre = columns.mean(axis=0)
+    def of(
+        cls, features: Identity | Kernel | Graph, X: np.ndarray, weights: RowWeights | None = None
+    ) -> "Basis":
+        columns, w = features.transform(X), or_ones(weights, len(X))
+        centre = w @ columns / w.sum()
         columns = columns - centre
+        if weights is not None:
+            columns *= np.sqrt(w)[:, None]
         variances, axes = _leading(columns.T @ columns)
         axes = axes / np.sqrt(variances)
         if isinstance(features, Graph):
             # These are a random walk's eigenvalues. This favours what varies slowly along the graph.
             variances = variances / (1.01 * variances.max(initial=0) - variances)
-        return cls(features, centre, axes, variances, columns @ axes)
+        return cls(features, centre, axes, variances, columns @ axes, w)
 
 
 def fit_smoother(basis: Basis, s: np.ndarray) -> tuple[Smoother, np.ndarray]:
     """A ridge regression at the strength of greatest evidence, and its leave-one-out scores."""
-    columns, variances, target = basis.columns, basis.variances, s - s.mean()
+    columns, variances, rows, root = basis.columns, basis.variances, basis.w.sum(), np.sqrt(basis.w)
+    target = root * (s - np.average(s, weights=basis.w))
     along = columns.T @ target
-    ratios = np.outer(SIGNALS * len(s), variances / variances.sum())
+    ratios = np.outer(SIGNALS * rows, variances / variances.sum())
     kept = ratios / (1 + ratios)
     misfit = np.log(target @ target - kept @ along**2)
-    best = kept[np.argmin(np.log1p(ratios).sum(axis=1) + len(s) * misfit)]
+    best = kept[np.argmin(np.log1p(ratios).sum(axis=1) + rows * misfit)]
 
     leverage, weights = columns**2 @ best, basis.axes @ (best * along)
-    held_out = (columns @ (best * along) - leverage * target) / (1 - leverage)
+    held_out = (columns @ (best * along) - leverage * target) / (1 - leverage) / root
     return Smoother(basis.features, weights, -float(basis.centre @ weights)), held_out
 
 

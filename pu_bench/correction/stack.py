@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.correction.blend import Blend, Learner, fit_blend
 from pu_bench.correction.boosting import fit_boosted
 from pu_bench.correction.folds import stratified_folds
@@ -14,6 +14,7 @@ from pu_bench.correction.network import fit_networks
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.rates import TINY, label_rates
 from pu_bench.data.splitting import at_most_of_each
+from pu_bench.data.weights import or_ones, weights_of
 from pu_bench.seeds import child_seed, stream
 
 MOST_ROWS = 20_000  # of each kind, labelled and unlabelled, that the learners are trained on
@@ -39,33 +40,36 @@ class Projected:
         return self.learner.scores(self.projection.transform(X))
 
 
-def fit_stack(X: Matrix, s: Mask, seed: int) -> tuple[Blend, Scores]:
+def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tuple[Blend, Scores]:
     """The blend, and each row's held-out logit."""
     rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "stack")))
-    fits = _fit_learners(X[rows], s[rows], seed)
+    fits = _fit_learners(X[rows], s[rows], seed, weights_of(weights, rows))
     if len(rows) < len(s):  # the other rows are held out too
         for name, (learner, held_out) in fits.items():
             scores = learner.scores(X)
             scores[rows] = held_out
             fits[name] = learner, scores
-    blend = fit_blend(fits, s)
+    blend = fit_blend(fits, s, weights)
     return blend, blend.of_scores([scores for _, scores in fits.values()])
 
 
-def _fit_learners(X: Matrix, s: Mask, seed: int) -> dict[str, tuple[Learner, Scores]]:
-    model, smoothed = fit_noise_model(X, s, seed)
+def _fit_learners(
+    X: Matrix, s: Mask, seed: int, weights: RowWeights | None
+) -> dict[str, tuple[Learner, Scores]]:
+    model, smoothed = fit_noise_model(X, s, seed, weights=weights)
+    w = or_ones(weights, len(s))
     is_wide, seed = X.shape[1] > MOST_FEATURES, child_seed(seed, "learners")
     Z, folds = model.projection.transform(X) if is_wide else X, stratified_folds(s, seed)
     fits: dict[str, tuple[Learner, Scores]] = {
         "smoothers": (Smoothed(model), smoothed),
-        "forest": fit_forest(Z, s, seed),
+        "forest": fit_forest(Z, s, weights, seed),
         # With these rates f is P(s = 1 | x) itself, so no guess at π can confirm itself.
-        "plain boosting": fit_boosted(Z, s, folds, (TINY, 1 - TINY), seed, random_splits=True),
+        "plain boosting": fit_boosted(Z, s, w, folds, (TINY, 1 - TINY), seed, random_splits=True),
     }
-    first, m = fit_blend(fits, s), float(s.mean())
+    first, m = fit_blend(fits, s, weights), float(np.average(s, weights=w))
     e0, e1 = map(float, label_rates(first.prior, first.noise_rate, m))
-    fits["boosting"] = fit_boosted(Z, s, folds, (e0, e1), seed)
-    fits["network"] = fit_networks(Z, s, folds, (e0, e1), seed)
+    fits["boosting"] = fit_boosted(Z, s, w, folds, (e0, e1), seed)
+    fits["network"] = fit_networks(Z, s, w, folds, (e0, e1), seed)
     for name in list(fits)[1:] if is_wide else ():
         fits[name] = Projected(model.projection, fits[name][0]), fits[name][1]
     return fits

@@ -7,11 +7,11 @@ import warnings
 
 import numpy as np
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_X_y, column_or_1d
+from sklearn.utils.validation import column_or_1d
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix
+from pu_bench.arrays import LabelsLike, Mask
 from pu_bench.checks import Scenario
-from pu_bench.data.matrices import is_plain, usable_features
+from pu_bench.data.matrices import is_plain
 from pu_bench.errors import InputError
 
 CODING = "code labelled rows as 1 or True, and unlabelled rows as 0, -1 or False"
@@ -37,14 +37,6 @@ def read_marks(labels: LabelsLike) -> tuple[Mask, np.ndarray]:
         # scikit-learn's tools pass any two numbers, and take the greater as positive.
         warnings.warn(f"of the labels {found}, {codes[1]} is taken as labelled", stacklevel=2)
     return s, codes
-
-
-def read_sample(X: FeaturesLike, labels: LabelsLike) -> tuple[Matrix, Mask]:
-    """Checked features, and the mask of labelled rows."""
-    rows, labels = check_X_y(
-        X, labels, "csr", dtype=[np.float64, np.float32], ensure_all_finite=False
-    )
-    return usable_features(rows), read_marks(labels)[0]
 
 
 def require_rows(s: Mask, least: int, purpose: str = "fitting") -> None:

@@ -52,7 +52,7 @@ def usable_features(X: Matrix) -> Matrix:
     if not np.isfinite(values).all():
         raise InputError(
             f"X contains {np.isnan(values).sum()} NaN and {np.isinf(values).sum()} infinite values "
-            f"in its {X.shape[0]} rows; fill them first, as with scikit-learn's SimpleImputer"
+            f"in its {X.shape[0]} rows, and is not prepared; fill them, or set prepare=True"
         )
     # liblinear and the trees refuse 64-bit indices, which svmlight files load with.
     if is_sparse(X) and X.indices.dtype != np.int32 and max(X.nnz, *X.shape) < 2**31:

@@ -1,4 +1,8 @@
-"""Turn a data set's rows into features, with statistics of the training rows alone."""
+"""Turn rows into features, with statistics of the training rows alone.
+
+This is the one preparation step. An estimator runs it inside `fit`. A sweep and the command `fit`
+run it once for all their methods, and turn the estimators' own off.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,15 +16,17 @@ from sklearn.preprocessing import StandardScaler
 
 from pu_bench.arrays import Matrix, RawFeatures
 from pu_bench.data.pretrained import Pretrained
+from pu_bench.data.tables.scaling import fit_scaling
 from pu_bench.errors import InputError
 
+# "auto" suits any rows. "standardize" and "center_pixels" are the paper's, and suit tidy ones.
 Preprocess = Literal["auto", "standardize", "center_pixels", "tfidf", "columns", "none"]
 
 
 def _resolved(X: RawFeatures, kind: Preprocess) -> Preprocess:
     if kind != "auto":
         return kind
-    return "columns" if hasattr(X, "iloc") else "tfidf" if X.ndim == 1 else "standardize"
+    return "columns" if hasattr(X, "iloc") else "tfidf" if X.ndim == 1 else "auto"
 
 
 def check_preprocess(X: RawFeatures, kind: Preprocess) -> None:
@@ -61,6 +67,8 @@ class Preprocessor:
         if pretrained:
             fitted = StandardScaler().fit(pretrained.embed(train, image_shape))
             return cls("standardize", fitted, pretrained.pinned(), image_shape)
+        if kind == "auto":
+            return cls(kind, fit_scaling(train, is_images=image_shape is not None))
         if kind == "center_pixels":
             return cls(kind, train.mean(axis=0).astype(np.float32))
         if kind == "tfidf":

@@ -5,14 +5,16 @@ import numpy as np
 from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Count, Positive
 from pu_bench.data.matrices import total_variance
-from pu_bench.methods.base import PUClassifier, with_parameters
+from pu_bench.data.weights import weights_of
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import with_parameters
 from pu_bench.methods.learners import Learner, fit_learner, learner_probability, make_learner
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import stream
 
 
 @with_parameters
-class Bagging(PUClassifier):
+class Bagging(Balanced):
     """The mean score of classifiers that each learn the labelled rows against as many random others.
 
     Parameters
@@ -49,10 +51,15 @@ class Bagging(PUClassifier):
         rng, self.models_ = stream(seed, "bagging"), []
         is_linear = self.estimator in ("linear_svm", "logistic")
         C = self.C or (1 / total_variance(X) if is_linear else None)
+        # The unlabelled rows are drawn by their weights, and the labelled ones carry theirs.
+        of_p, of_u = weights_of(self.row_weights, s), weights_of(self.row_weights, ~s)
+        chances = None if of_u is None else of_u / of_u.sum()
+        weights = None if of_p is None else np.r_[of_p / of_p.mean(), np.ones(s.sum())]
         for _ in range(self.n_estimators):
             learner = make_learner(self.estimator, X, int(rng.integers(2**31)), C)
-            rows = np.concatenate([np.flatnonzero(s), rng.choice(np.flatnonzero(~s), s.sum())])
-            self.models_.append(fit_learner(learner, X[rows], s[rows]))
+            rows = np.r_[np.flatnonzero(s), rng.choice(np.flatnonzero(~s), s.sum(), p=chances)]
+            self.models_.append(fit_learner(learner, X[rows], s[rows], weights))
+        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         return np.mean([ranking_scores(model, X) for model in self.models_], axis=0)

@@ -5,16 +5,27 @@ from abc import abstractmethod
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import logit
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RawFeatures, Rows, Scores
+from pu_bench.arrays import (
+    FeaturesLike,
+    LabelsLike,
+    Mask,
+    Matrix,
+    RawFeatures,
+    Rows,
+    RowWeights,
+    Scores,
+)
 from pu_bench.checks import Scenario
 from pu_bench.correction.checked import Adjustment, fit_adjustment
 from pu_bench.correction.estimate import NO_SIGNAL, Fitted, population_prior, summarise
 from pu_bench.correction.folds import without_copies
 from pu_bench.correction.rates import TINY, Interval, chance_label_is_wrong
 from pu_bench.data.checked import read_checked
-from pu_bench.errors import NoSignalWarning
+from pu_bench.data.weights import as_evidence, weights_of
+from pu_bench.errors import InputError, NoSignalWarning
 from pu_bench.methods.base import PUClassifier, with_parameters
 from pu_bench.seeds import as_seed
 
@@ -52,18 +63,29 @@ class Correcting(PUClassifier):
     scenario: Scenario = "single_set"
 
     @abstractmethod
-    def _fit_model(self, X: Matrix, s: Mask, seed: int) -> tuple[Fitted, Scores]:
-        """The model of the true class, and each row's held-out logit."""
+    def _fit_model(
+        self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
+    ) -> tuple[Fitted, Scores]:
+        """The model of the true class, and each row's held-out logit. `weights` are `as_evidence`."""
 
-    def fit(self, X: FeaturesLike, y: LabelsLike, checked: LabelsLike | None = None) -> Self:
+    def fit(
+        self,
+        X: FeaturesLike,
+        y: LabelsLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        checked: LabelsLike | None = None,
+    ) -> Self:
         """Learn from labelled and unlabelled rows, of which some labels may be wrong.
 
         Parameters
         ----------
         X : array, DataFrame or sparse matrix of shape (n, d)
-            Finite features, best standardised.
+            The features, in any units. They may hold categories, and NaN for an empty cell.
         y : array of shape (n,)
             1 or True where a row is labelled, and 0, -1 or False elsewhere.
+        sample_weight : array of shape (n,) or None, default=None
+            How much of the population each row stands for. It cannot be given with `checked`.
         checked : array of shape (n,) or None, default=None
             The true class, 1 or 0, of rows drawn by `pu_bench.rows_to_check`, and NaN elsewhere.
 
@@ -72,26 +94,42 @@ class Correcting(PUClassifier):
         self
             The fitted estimator.
         """
-        rows, s = self._start_fit(X, y)
-        truth, seed = read_checked(checked, len(s)), as_seed(self.random_state)
+        rows, s = self._start_fit(X, y, sample_weight)
+        truth, seed = self._read_checked(checked, len(s)), as_seed(self.random_state)
         self._fit(rows, s, seed)
         return self._finish_fit(rows, s, truth, seed)
 
+    def _read_checked(self, checked: LabelsLike | None, rows: int) -> np.ndarray | None:
+        if self.sample_weight_ is None:
+            return read_checked(checked, rows)
+        if read_checked(checked, len(self.sample_weight_)) is not None:
+            raise InputError(
+                "give sample_weight or checked, not both: the intervals from checked rows hold for "
+                "rows of equal weight"
+            )
+        return None
+
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         kept, places = without_copies(X, s)
-        model, held_out = self._fit_model(X[kept], s[kept], seed)
+        weights = as_evidence(weights_of(self.row_weights, kept), s[kept])
+        model, held_out = self._fit_model(X[kept], s[kept], seed, weights)
         self._keep(model, held_out[places], s, kept)
 
     def _keep(self, model: Fitted, held_out: Scores, s: Mask, kept: Rows) -> None:
         """`kept` are the rows that the model learnt from, which leaves out copies."""
-        self.model_, self.held_out_logits_ = model, held_out
+        weights = weights_of(self.row_weights, kept)
+        self.model_, self.held_out_logits_ = model, self._for_every_row(held_out)
         self.adjustment_: Adjustment | None = None
-        self.estimate_ = summarise(model, s[kept], self.scenario)
+        self.estimate_ = summarise(model, s[kept], self.scenario, weights)
         self.noise_rate_ = model.noise_rate
-        self.prior_ = population_prior(model.prior, model.noise_rate, s[kept], self.scenario)
+        self.prior_ = population_prior(
+            model.prior, model.noise_rate, s[kept], self.scenario, weights
+        )
         self.chosen_ = max(model.shares, key=model.shares.__getitem__)
-        wrong = chance_label_is_wrong(held_out, s, model.prior, model.noise_rate)
-        self.wrong_label_probability_ = np.where(s, wrong, np.nan)
+        wrong = chance_label_is_wrong(
+            held_out, s, model.prior, model.noise_rate, as_evidence(self.row_weights, s)
+        )
+        self.wrong_label_probability_ = self._for_every_row(np.where(s, wrong, np.nan))
 
     def _finish_fit(self, X: RawFeatures, s: Mask, truth: np.ndarray | None, seed: int) -> Self:
         if truth is not None:

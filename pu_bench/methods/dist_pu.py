@@ -9,8 +9,8 @@ from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import NonNegative
-from pu_bench.methods.base import UsesPrior, with_parameters
-from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.base import with_parameters
 from pu_bench.training.losses import cross_entropy
 from pu_bench.training.objectives import Batch, Objective
 
@@ -77,7 +77,7 @@ class Alignment(Objective):
 
 
 @with_parameters
-class DistPU(NeuralClassifier, UsesPrior):
+class DistPU(BalancedNetwork):
     """A network whose mean prediction is trained to be 1 on labelled rows and π overall.
 
     Parameters
@@ -106,9 +106,8 @@ class DistPU(NeuralClassifier, UsesPrior):
 
     entropy: NonNegative = 0.02
     mixup: NonNegative = 0.1
-    balance: bool = False
     mixed_entropy: NonNegative = 0.04
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
-        objective = Alignment(self.entropy, self.mixup, self.balance, self.mixed_entropy)
-        return objective, self._pu_data(X, s, seed)
+        data = self._pu_data(X, s, seed)
+        return Alignment(self.entropy, self.mixup, self._is_balanced, self.mixed_entropy), data

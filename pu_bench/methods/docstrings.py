@@ -24,9 +24,6 @@ class Common:
         Which rows are a fair sample of the population: all of them, or the unlabelled ones alone.
     estimator : {"linear_svm", "rbf_svm", "logistic"} or classifier
         The ordinary classifier that the method wraps. An instance is copied, not changed.
-    balance : bool
-        Weigh the two classes equally, however rare the positives are. The model then aims at
-        balanced accuracy, and its probabilities are those of a population that is half positive.
     """
 
 

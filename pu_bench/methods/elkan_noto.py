@@ -5,8 +5,10 @@ from scipy.special import expit, logit
 from sklearn.base import BaseEstimator
 
 from pu_bench.arrays import Mask, Matrix, Scores
-from pu_bench.checks import Positive, Scenario
-from pu_bench.methods.base import PUClassifier, with_parameters
+from pu_bench.checks import Positive
+from pu_bench.data.weights import or_ones, weights_of
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import with_parameters
 from pu_bench.methods.learners import Learner, fit_calibrated, fit_learner, fit_soft, make_learner
 
 
@@ -16,7 +18,7 @@ def unlabelled_posterior(logits: np.ndarray, c: float) -> np.ndarray:
 
 
 @with_parameters
-class _LabelModel(PUClassifier):
+class _LabelModel(Balanced):
     """Starts from g, a Platt-scaled `estimator` of labelled against unlabelled rows.
 
     Parameters
@@ -34,7 +36,6 @@ class _LabelModel(PUClassifier):
 
     estimator: Learner = "linear_svm"
     C: Positive | None = None
-    scenario: Scenario = "single_set"
 
     def _learner(self, X: Matrix, seed: int) -> BaseEstimator:
         # The labels are noisy by design. At C = 1 the SVM fits that noise, and c comes out low.
@@ -43,10 +44,16 @@ class _LabelModel(PUClassifier):
 
     def _fit_labels(self, X: Matrix, s: Mask, learner: BaseEstimator, seed: int) -> np.ndarray:
         """Fit g and c, and return each row's held-out logit of g."""
+        weights, w = self.row_weights, or_ones(self.row_weights, len(s))
         self.model_, logits = fit_calibrated(
-            lambda rows: fit_learner(learner, X[rows], s[rows]), X, s, s, ~s, seed
+            lambda rows: fit_learner(learner, X[rows], s[rows], weights_of(weights, rows)),
+            X,
+            s,
+            w * s,
+            w * ~s,
+            seed,
         )
-        self.label_frequency_ = float(expit(logits[s]).mean())
+        self.label_frequency_ = float(np.average(expit(logits[s]), weights=w[s]))
         return logits
 
 
@@ -54,7 +61,7 @@ class _LabelModel(PUClassifier):
 class ElkanNoto(_LabelModel):
     """Learns g(x), the chance of a label, and rescales it: P(y = 1 | x) = min(1, g/c).
 
-    c is the share of positives that are labelled, which it estimates. It needs no prior.
+    c is the share of positives that are labelled, which it estimates. As published it needs no prior.
 
     References
     ----------
@@ -73,6 +80,7 @@ class ElkanNoto(_LabelModel):
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         self._fit_labels(X, s, self._learner(X, seed), seed)
+        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         # Logits of g, shifted to be 0 where the probability is one half. They never saturate.
@@ -114,9 +122,9 @@ class WeightedElkanNoto(_LabelModel):
         logits = self._fit_labels(X, s, learner, seed)
         # Kept below 1, so that the second fit has negatives even where g has learnt nothing.
         w = np.minimum(unlabelled_posterior(logits, self.label_frequency_), 0.999)
-        positive, negative = np.where(s, 1, w), np.where(s, 0, 1 - w)
+        positive, negative = np.where(s, [[1], [0]], [w, 1 - w]) * or_ones(self.row_weights, len(s))
         if self.scenario == "case_control":  # the labelled rows must not add to the prior
-            positive *= w[~s].sum() / positive.sum()
+            positive *= positive[~s].sum() / positive.sum()
         self.model_, _ = fit_calibrated(
             lambda rows: fit_soft(learner, X[rows], positive[rows], negative[rows]),
             X,
@@ -125,6 +133,7 @@ class WeightedElkanNoto(_LabelModel):
             negative,
             seed,
         )
+        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         return self.model_.decision_function(X)

@@ -8,7 +8,9 @@ import numpy as np
 from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Count
 from pu_bench.data.matrices import is_sparse
-from pu_bench.methods.base import UsesPrior, with_parameters
+from pu_bench.data.weights import or_ones
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import with_parameters
 from pu_bench.seeds import stream
 
 MOST_ENTRIES = 1_000_000  # rows times trees in memory together
@@ -39,7 +41,7 @@ class Level:
 
 
 @with_parameters
-class PUExtraTrees(UsesPrior):
+class PUExtraTrees(Balanced):
     """A forest in which each node takes, of √d random splits, the one with the lowest PU risk.
 
     Parameters
@@ -71,13 +73,16 @@ class PUExtraTrees(UsesPrior):
     n_estimators: Count = 50
     min_rows: Count = 20
     _dtype = np.float32
+    _trains_with_prior = True
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         sample, rng = self._pu_data(X, s, seed)["population"], stream(seed, "trees")
-        weights = np.stack([self.prior_ * s / s.sum(), sample / sample.sum()])
+        on_p, on_u = (rows * or_ones(self.row_weights, len(s)) for rows in (s, sample))
+        weights = np.stack([self.prior_ * on_p / on_p.sum(), on_u / on_u.sum()])
         size = max(1, MOST_ENTRIES // len(s))
         counts = np.diff([*range(0, self.n_estimators, size), self.n_estimators])
         self.forests_ = [self._grow(X, weights, count, rng) for count in counts]
+        self._answer_for_prior(X, s, seed)
 
     def _grow(
         self, X: Matrix, weights: np.ndarray, trees: int, rng: np.random.Generator

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pu_bench.arrays import Mask, Matrix
-from pu_bench.checks import Rate, Scenario
+from pu_bench.arrays import Mask, Matrix, RowWeights
+from pu_bench.checks import Rate
 from pu_bench.data.marks import population
+from pu_bench.data.weights import or_ones, weights_of
+from pu_bench.methods.balanced_network import BalancedNetwork
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.training.losses import cross_entropy
 from pu_bench.training.objectives import Batch, Objective, Team
 from pu_bench.training.trainer import Job, Trained
@@ -23,23 +24,19 @@ def influence(change: Tensor) -> Tensor:
     return torch.log1p(change + change**2 / 2)
 
 
-def natural_break(values: np.ndarray) -> float:
+def natural_break(values: np.ndarray, weights: RowWeights | None = None) -> float:
     """Fisher's natural break into two groups, as the largest value of the lower one.
 
     The cut with the least sum of squares within the groups has the most between them.
     """
-    ordered = np.sort(values).astype(float)
+    order = np.argsort(values)
+    ordered, w = values[order].astype(float), or_ones(weights, len(values))[order]
     if len(ordered) == 1:
         return float(ordered[0])
-    sizes = np.arange(1, len(ordered))
-    sums = np.cumsum(ordered - ordered.mean())[:-1]
-    between = sums**2 / (sizes * (len(ordered) - sizes))
+    below, above = w.cumsum()[:-1], w[::-1].cumsum()[-2::-1]
+    sums = np.cumsum(w * (ordered - np.average(ordered, weights=w)))[:-1]
+    between = sums**2 / (below * above)
     return float(ordered[between.argmax()])
-
-
-def equal_halves(group: Mask) -> np.ndarray:
-    """Weights under which the mean of all rows is the mean in `group` plus the mean outside it."""
-    return len(group) / np.where(group, group.sum(), (~group).sum())
 
 
 @dataclass(frozen=True)
@@ -67,8 +64,8 @@ class RecordingTrends(WeightedTargets):
 
 
 @with_parameters
-class HolisticPU(NeuralClassifier):
-    """Two networks, of which the first finds labels for the second. It needs no prior.
+class HolisticPU(BalancedNetwork):
+    """Two networks, of which the first finds labels for the second. It needs no prior to rank.
 
     The first learns to tell labelled rows from unlabelled ones, with the two sets weighed
     equally. As it trains, the scores of the negatives keep falling, and those of the hidden
@@ -86,15 +83,16 @@ class HolisticPU(NeuralClassifier):
         wrong way.
     resample : bool
         Whether the second network also weighs the labelled and unlabelled sets equally, as in
-        the authors' code. Otherwise each row of the population counts once. `balance` overrides
-        it.
+        the authors' code. Otherwise each row of the population counts once. `balance=True`
+        overrides it.
 
     Attributes
     ----------
     trend_scores_ : ndarray of shape (n,)
         Each training row's mean ψ(Δ), where Δ is an epoch's change in its probability.
     prior_ : float
-        The share of the population that is labelled, or whose trend is above the break.
+        The prior that it answers for. Unless `balance` is "auto", that is the share of the population
+        that is labelled, or whose trend is above the break.
 
     References
     ----------
@@ -110,20 +108,19 @@ class HolisticPU(NeuralClassifier):
     True
     """
 
-    scenario: Scenario = "single_set"
+    _trains_with_prior = False
+
     smoothing: Rate = 0.1
     skip_first_epoch: bool = False
     resample: bool = True
-    balance: bool = False
 
     def unused_settings(self) -> set[str]:
-        """Parameters that cannot affect the result, given the others."""
-        return {"resample"} if self.balance else set()
+        return super().unused_settings() | ({"resample"} if self.balance is True else set())
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         record: dict[str, Any] = {"probability": np.full(len(s), 0.5), "trend": np.zeros(len(s))}
         record["recording"] = not self.skip_first_epoch or self.epochs == 1
-        targets = {"target": s * (1 - self.smoothing / 2), "weight": equal_halves(s)}
+        targets = {"target": s * (1 - self.smoothing / 2), "weight": self._equal_halves(s, s)}
         return RecordingTrends(), targets | record
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
@@ -131,9 +128,9 @@ class HolisticPU(NeuralClassifier):
 
         def second(trained: Trained) -> Job:
             trends = trained.rows["trend"]
-            positive = s | (trends > natural_break(trends[~s]))
+            positive = s | (trends > natural_break(trends[~s], weights_of(self.row_weights, ~s)))
             data = {"target": positive, "weight": self._weights(s, positive)}
-            prior = float(positive[population(s, self.scenario)].mean())
+            prior = self._share_of_population(positive, s)
             # These two ride along for `finish`.
             found = {"trend": trends / self.epochs, "prior": prior}
             return Job(first.recipe, WeightedTargets(), data | found)
@@ -142,18 +139,26 @@ class HolisticPU(NeuralClassifier):
 
     def _weights(self, s: Mask, positive: Mask) -> np.ndarray:
         """Each row's weight in the second training."""
-        if self.balance:
-            return equal_halves(positive)
+        if self.balance is True:
+            return self._equal_halves(positive, s)
         if self.resample:
-            return equal_halves(s)
+            return self._equal_halves(s, s)
         # Under case-control there are more positives than the population's share of them.
-        share = positive[population(s, self.scenario)].mean()
-        return equal_halves(positive) * np.where(positive, share, 1 - share)
+        share = self._share_of_population(positive, s)
+        return self._equal_halves(positive, s) * np.where(positive, share, 1 - share)
+
+    def _equal_halves(self, group: Mask, s: Mask) -> np.ndarray:
+        """Weights under which a batch's mean is the mean in `group` plus the mean outside it."""
+        return self._per_draw(self._shares_of(group) + self._shares_of(~group), s)
+
+    def _share_of_population(self, group: Mask, s: Mask) -> float:
+        return float(self._shares_of(population(s, self.scenario)) @ group)
 
     def finish(self, trained: Trained) -> None:
         super().finish(trained)
-        self.trend_scores_ = trained.rows["trend"]
-        self.prior_ = trained.numbers["prior"]
+        self.trend_scores_ = self._for_every_row(trained.rows["trend"])
+        if self.balance != "auto":
+            self.prior_ = trained.numbers["prior"]
 
     def fit_summary(self) -> dict[str, float | str]:
         return {"prior/used": self.prior_}

@@ -9,8 +9,9 @@ from scipy.special import logit
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix
-from pu_bench.methods.base import UsesPrior, with_parameters
-from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.data.weights import or_ones
+from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.base import with_parameters
 from pu_bench.training import risks
 from pu_bench.training.losses import cross_entropy, logistic
 from pu_bench.training.networks import Linear, Network, Pair
@@ -52,7 +53,7 @@ class LabellingBias(Objective):
 
 
 @with_parameters
-class LBE(NeuralClassifier, UsesPrior):
+class LBE(BalancedNetwork):
     """Learns the class f(x) together with e(x), the chance that a positive gets a label.
 
     It models labels that are no random sample of the positives. e is linear. The labels fix
@@ -74,16 +75,18 @@ class LBE(NeuralClassifier, UsesPrior):
     True
     """
 
-    balance: bool = False
-
     def _network(self) -> Network:
         return Pair(super()._network(), Linear())
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = self._pu_data(X, s, seed)
-        hidden = self.prior_ * data["population"].sum() - (s & data["population"]).sum()
-        data["usual_logit"] = np.log(s.sum() / max(hidden, 0.05 * s.sum()))
-        # EM sees all rows, which under case_control hold more positives than the population does.
-        trained_for = 0.5 if self.balance else self.prior_
-        data["pooling"] = logit((s.sum() + hidden) / len(s)) - logit(trained_for)
-        return LabellingBias(self.balance), data
+        w, draws = (or_ones(own, len(s)) for own in (self.row_weights, self._draws(s)))
+        sample = data["population"]
+        hidden_share = (self.prior_ * w[sample].sum() - w[s & sample].sum()) / w[~s].sum()
+        # EM sees the rows as they are drawn, which may hold more positives than the population does.
+        labelled = draws[s].sum()
+        hidden = max(hidden_share, 0) * draws[~s].sum()
+        data["usual_logit"] = np.log(labelled / max(hidden, 0.05 * labelled))
+        trained_for = 0.5 if self._is_balanced else self.prior_
+        data["pooling"] = logit((labelled + hidden) / draws.sum()) - logit(trained_for)
+        return LabellingBias(self._is_balanced), data

@@ -9,11 +9,10 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, NuSVC
-from sklearn.utils.validation import has_fit_parameter
 
 from pu_bench.arrays import Mask, Matrix, Rows, Scores
+from pu_bench.data.weights import weight_arguments
 from pu_bench.errors import InputError
 from pu_bench.methods.linear_svm import LinearSVM
 from pu_bench.priors.scores import folds, platt
@@ -56,15 +55,7 @@ def fit_learner(
     learner: BaseEstimator, X: Matrix, positive: np.ndarray, weights: np.ndarray | None = None
 ) -> BaseEstimator:
     """A fitted copy. Its labels are 0 and 1, whatever the user's, since some accept no others."""
-    arguments = {}
-    if weights is not None:
-        step, last = learner.steps[-1] if isinstance(learner, Pipeline) else (None, learner)
-        if not has_fit_parameter(last, "sample_weight"):
-            raise InputError(
-                f"this method weights rows, but {type(last).__name__} takes no sample_weight"
-            )
-        arguments[f"{step}__sample_weight" if step else "sample_weight"] = weights
-    return clone(learner).fit(X, positive.astype(int), **arguments)
+    return clone(learner).fit(X, positive.astype(int), **weight_arguments(learner, weights))
 
 
 def fit_soft(

@@ -3,23 +3,27 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 from torch.nn import Module
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
-from pu_bench.checks import Count, Device, Momentum, NonNegative, Positive
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RawFeatures, RowWeights, Scores
+from pu_bench.checks import Count, Device, Momentum, NonNegative, Positive, is_built_in
 from pu_bench.data.conversion import as_pixel_rows
+from pu_bench.data.features import Preparation
+from pu_bench.data.weights import or_ones
 from pu_bench.errors import InputError
 from pu_bench.methods.base import PUClassifier, with_parameters
-from pu_bench.seeds import as_seed
+from pu_bench.seeds import as_seed, seeded_globals
 from pu_bench.training.devices import resolve_device
 from pu_bench.training.losses import Loss, find_loss
 from pu_bench.training.modules import ModuleNetwork
 from pu_bench.training.networks import CNN, NETWORKS, Network, Shape
 from pu_bench.training.objectives import Objective
 from pu_bench.training.optimizers import Optimizer
+from pu_bench.training.sampling import Sampling
 from pu_bench.training.schedules import Schedule
 from pu_bench.training.trainer import (
     Job,
@@ -53,7 +57,7 @@ class NeuralClassifier(PUClassifier):
         The colours, height and width of the images that flat rows hold. X may instead be given
         as images, of shape (n, height, width) or (n, colours, height, width).
     epochs : int
-        The number of passes over the rows.
+        The number of passes over the rows. With sample weights, a pass draws rows by their weights.
     lr : float
         The learning rate at the start.
     batch_size : int
@@ -125,7 +129,19 @@ class NeuralClassifier(PUClassifier):
 
     def plan(self, X: FeaturesLike, y: LabelsLike) -> Job:
         """Check the input, and describe the training without doing it."""
-        return self._job(*self._start_fit(X, y), as_seed(self.random_state))
+        rows, s = self._start_fit(X, y)
+        seed = as_seed(self.random_state)
+        with seeded_globals(seed, if_=not is_built_in(self)):
+            job = self._plan(rows, s, seed)
+        return replace(job, features=rows) if self.preparation_ else job
+
+    def _plan(self, X: Matrix, s: Mask, seed: int) -> Job:
+        return self._job(X, s, seed)
+
+    def _runs_own_code(self) -> bool:
+        model = self.model
+        is_ours = isinstance(model, str) or (isinstance(model, Network) and is_built_in(model))
+        return not is_ours or super()._runs_own_code()
 
     def _network(self) -> Network:
         model = NETWORKS[self.model] if isinstance(self.model, str) else self.model
@@ -148,16 +164,20 @@ class NeuralClassifier(PUClassifier):
             return as_pixel_rows(images)
         return images.reshape(len(images), math.prod(images.shape[1:])), images.shape[1:]
 
-    def _start_fit(self, X: FeaturesLike, y: LabelsLike) -> tuple[Matrix, Mask]:
+    def _read_training_rows(self, X: FeaturesLike, y: LabelsLike) -> RawFeatures:
         flat, shape = self._flattened(X)
-        rows, s = super()._start_fit(flat, y)
+        rows = super()._read_training_rows(flat, y)
         stated = tuple(map(int, self.image_shape)) if self.image_shape else None
         if stated and (math.prod(stated) != rows.shape[1] or not _agree(shape or stated, stated)):
             raise InputError(
                 f"image_shape={stated} does not fit X's rows, of shape {shape or rows.shape[1:]}"
             )
         self.row_shape_ = shape or stated
-        return rows, s
+        return rows
+
+    def _fit_preparation(self, rows: RawFeatures) -> Preparation:
+        is_cnn = self.model == "cnn" or isinstance(self.model, CNN)
+        return Preparation.of(rows, self.row_shape_ or (rows.shape[1:] if is_cnn else None))
 
     def decision_function(self, X: FeaturesLike) -> Scores:
         """Scores of shape (n,), for flat rows or for images of the shape that `fit` saw."""
@@ -169,7 +189,25 @@ class NeuralClassifier(PUClassifier):
         return super().decision_function(flat)
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
-        return Job(self._recipe(X, seed), *self._objective(X, s, seed))
+        recipe = replace(self._recipe(X, seed), sampling=Sampling.of(self._draws(s)))
+        return Job(recipe, *self._objective(X, s, seed))
+
+    def _draws(self, s: Mask) -> RowWeights | None:
+        """How often an epoch is expected to draw each row. None is once each.
+
+        Sample weights count in this way, so that an objective need not know of them.
+        """
+        return self.row_weights
+
+    def _per_draw(self, shares: np.ndarray, s: Mask) -> np.ndarray:
+        """Weights under which a batch's mean estimates the sum of all rows' losses times `shares`."""
+        draws = or_ones(self._draws(s), len(s))
+        return shares * draws.sum() / draws
+
+    def _shares_of(self, group: Mask) -> np.ndarray:
+        """Each row's share of the weight of `group`, and 0 for a row outside it."""
+        weights = group * or_ones(self.row_weights, len(group))
+        return weights / (weights.sum() or 1)
 
     def _recipe(self, X: Matrix, seed: int) -> Recipe:
         self.network_ = self._network().for_rows(X, getattr(self, "row_shape_", None))
@@ -178,9 +216,9 @@ class NeuralClassifier(PUClassifier):
             network=self.network_,
             epochs=int(self.epochs),
             batch_size=int(self.batch_size),
-            lr=self.lr,
-            momentum=self.momentum,
-            weight_decay=self.weight_decay,
+            lr=float(self.lr),
+            momentum=float(self.momentum),
+            weight_decay=float(self.weight_decay),
             seed=seed,
             device=resolve_device(self.device),
             optimizer=self.optimizer,
@@ -196,7 +234,7 @@ class NeuralClassifier(PUClassifier):
         self.risk_by_epoch_ = trained.risk_by_epoch
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
-        self.finish(train_one(X, self._job(X, s, seed)))
+        self.finish(train_one(X, self._plan(X, s, seed)))
 
     def _scores(self, X: Matrix) -> Scores:
         if self.network_.is_module:  # one that trained on a GPU still predicts where there is none
@@ -237,5 +275,5 @@ class LossMinimizer(NeuralClassifier):
         self._loss()
 
     def unused_settings(self) -> set[str]:
-        """Parameters that cannot affect the result, given the others."""
-        return set() if "tau" in dict(self._loss().settings) else {"tau"}
+        takes_tau = "tau" in dict(self._loss().settings)
+        return super().unused_settings() | (set() if takes_tau else {"tau"})

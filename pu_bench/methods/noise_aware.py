@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.checks import Rate, Share
+from pu_bench.correction.estimate import counted_share
 from pu_bench.correction.model import NoiseModel, fit_noise_model
 from pu_bench.errors import InputError
 from pu_bench.methods.base import PUClassifier, with_parameters
@@ -32,8 +33,10 @@ class NoiseAware(Correcting):
     (0.2, True)
     """
 
-    def _fit_model(self, X: Matrix, s: Mask, seed: int) -> tuple[NoiseModel, Scores]:
-        return fit_noise_model(X, s, seed)
+    def _fit_model(
+        self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
+    ) -> tuple[NoiseModel, Scores]:
+        return fit_noise_model(X, s, seed, weights=weights)
 
     def fit_summary(self) -> dict[str, float | str]:
         return super().fit_summary() | {"noise/mixture_share": self.model_.shares["mixture"]}
@@ -66,12 +69,13 @@ class NoiseAwareKnown(NoiseAware):
     prior: Share | None = None
     noise_rate: Rate | None = None
 
-    def _fit_model(self, X: Matrix, s: Mask, seed: int) -> tuple[NoiseModel, Scores]:
+    def _fit_model(
+        self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
+    ) -> tuple[NoiseModel, Scores]:
         if self.prior is None or self.noise_rate is None:
             raise InputError("noise_aware_known needs prior= and noise_rate=; noise_aware does not")
-        m = s.mean() * (self.scenario == "case_control")
-        share = float(m * (1 - self.noise_rate) + (1 - m) * self.prior)
-        return fit_noise_model(X, s, seed, (share, self.noise_rate))
+        share = counted_share(self.prior, self.noise_rate, s, self.scenario, weights)
+        return fit_noise_model(X, s, seed, (share, self.noise_rate), weights)
 
     def _warn_of_faults(self, X: Matrix, s: np.ndarray) -> None:
         # Past η = 1 − π a sound model ranks the unlabelled rows higher, as more of them are positive.

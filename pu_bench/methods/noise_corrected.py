@@ -12,18 +12,27 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RawFeatures, Rows, Scores
+from pu_bench.arrays import (
+    FeaturesLike,
+    LabelsLike,
+    Mask,
+    Matrix,
+    RawFeatures,
+    Rows,
+    RowWeights,
+    Scores,
+)
 from pu_bench.correction.blend import Blend, fit_blend
 from pu_bench.correction.folds import Folds, out_of_fold, stratified_folds, without_copies
-from pu_bench.data.checked import read_checked
-from pu_bench.data.marks import read_marks, require_rows
+from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import is_sparse
+from pu_bench.data.weights import as_evidence, weights_of
 from pu_bench.errors import InputError
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.correcting import Correcting
 from pu_bench.methods.learners import make_learner
 from pu_bench.methods.trees import Trees
-from pu_bench.seeds import as_seed
+from pu_bench.seeds import as_seed, seeded_globals
 
 
 @dataclass(frozen=True)
@@ -90,7 +99,10 @@ class NoiseCorrected(Correcting):
 
     def _given(self) -> list[BaseEstimator]:
         if self.estimator is None:
-            return [make_learner("logistic", np.zeros((1, 1)), 0), Trees(kind="boosting")]
+            return [
+                make_learner("logistic", np.zeros((1, 1)), 0),
+                Trees(kind="boosting", balance=False, prepare=False),
+            ]
         return (
             list(self.estimator) if isinstance(self.estimator, list | tuple) else [self.estimator]
         )
@@ -99,6 +111,8 @@ class NoiseCorrected(Correcting):
         self,
         X: FeaturesLike,
         y: LabelsLike,
+        sample_weight: ArrayLike | None = None,
+        *,
         checked: LabelsLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
@@ -110,6 +124,8 @@ class NoiseCorrected(Correcting):
             Whatever the estimator takes.
         y : array of shape (n,)
             1 or True where a row is labelled, and 0, -1 or False elsewhere.
+        sample_weight : array of shape (n,) or None, default=None
+            How much of the population each row stands for. It cannot be given with `checked`.
         checked : array of shape (n,) or None, default=None
             The true class, 1 or 0, of rows drawn by `pu_bench.rows_to_check`, and NaN elsewhere.
         groups : array of shape (n,) or None, default=None
@@ -120,9 +136,11 @@ class NoiseCorrected(Correcting):
         self
             The fitted estimator.
         """
-        rows, s = self._start_fit(X, y)
-        truth, seed = read_checked(checked, len(s)), as_seed(self.random_state)
+        rows, s = self._start_fit(X, y, sample_weight)
+        truth, seed = self._read_checked(checked, len(s)), as_seed(self.random_state)
         kept, places = without_copies(rows, s)
+        if groups is not None:
+            groups = self._read_groups(groups, s)
         if groups is None and isinstance(self.cv, Integral) and len(kept) < len(s):
             groups = places
         # Where the user's cv or groups part two copies, neither may be learnt from to score the other.
@@ -132,31 +150,44 @@ class NoiseCorrected(Correcting):
         ]
         for train, _ in folds:
             require_rows(s[train], 1, "each fold's training")
-        blend, held_out = self._fit_model(rows, s, seed, folds, kept)
+        with seeded_globals(seed, if_=self._runs_own_code()):
+            blend, held_out = self._fit_model(rows, s, seed, self.row_weights, folds, kept)
         self._keep(blend, held_out, s, kept)
         self.takes_numbers_ = _as_numbers(rows) is not None
         return self._finish_fit(rows, s, truth, seed)
 
     def _fit_model(
-        self, X: Matrix, s: Mask, seed: int, folds: Folds = (), kept: Rows | slice = slice(None)
+        self,
+        X: Matrix,
+        s: Mask,
+        seed: int,
+        weights: RowWeights | None,
+        folds: Folds = (),
+        kept: Rows | slice = slice(None),
     ) -> tuple[Blend, Scores]:
         """The link reads only the `kept` rows, since a copy is no further evidence."""
         fits, held_out = dict[str, tuple[FoldModels, Scores]](), []
         for given in self._given():
-            scores, models = out_of_fold(make_learner(given, X, seed), X, s, folds, _logits)
+            scores, models = out_of_fold(
+                make_learner(given, X, seed), X, s, folds, _logits, as_evidence(weights, s)
+            )
             name = type(given).__name__
             name = f"{name} {len(fits) + 1}" if name in fits else name
             fits[name] = FoldModels(models), scores[kept]
             held_out.append(scores)
-        blend = fit_blend(fits, s[kept])
+        blend = fit_blend(fits, s[kept], as_evidence(weights_of(weights, kept), s[kept]))
         return blend, blend.of_scores(held_out)
+
+    def _read_groups(self, groups: ArrayLike, s: Mask) -> np.ndarray:
+        rows = len(self._for_every_row(s))
+        if np.shape(groups) != (rows,):
+            raise InputError(f"groups has shape {np.shape(groups)}, but X has {rows} rows")
+        if np.any(pd.isna(groups)):
+            raise InputError("groups has missing values; give each such row a group of its own")
+        return self._weighed(np.asarray(groups))
 
     def _folds(self, X: RawFeatures, s: Mask, groups: ArrayLike | None, seed: int) -> Folds:
         require_rows(s, 2, "cross-validation")
-        if groups is not None and np.shape(groups) != s.shape:
-            raise InputError(f"groups has shape {np.shape(groups)}, but X has {len(s)} rows")
-        if groups is not None and np.any(pd.isna(groups)):
-            raise InputError("groups has missing values; give each such row a group of its own")
         if isinstance(self.cv, Integral) and groups is None:
             return stratified_folds(s, seed, int(self.cv))
         try:
@@ -174,19 +205,21 @@ class NoiseCorrected(Correcting):
             raise InputError("cv should not train on the rows that it holds out")
         return folds
 
-    def _start_fit(self, X: FeaturesLike, y: LabelsLike) -> tuple[Matrix, Mask]:
-        if self.estimator is None:
-            return super()._start_fit(X, y)
-        self.check_settings()
-        rows = _indexable(validate_data(self, X, y, skip_check_array=True)[0])
-        s, self.classes_ = read_marks(y)
-        if rows.shape[0] != len(s):
-            raise InputError(f"X has {rows.shape[0]} rows, but there are {len(s)} labels")
-        return rows, s
+    def _passes_rows_on(self) -> bool:
+        """Whether X goes to the user's estimator as it is, with no check."""
+        return self.estimator is not None and not self._prepares()
+
+    def _read_training_rows(self, X: FeaturesLike, y: LabelsLike) -> RawFeatures:
+        if not self._passes_rows_on():
+            return super()._read_training_rows(X, y)
+        return _indexable(validate_data(self, X, y, skip_check_array=True)[0])
+
+    def _features(self, rows: RawFeatures) -> Matrix:
+        return rows if self._passes_rows_on() else super()._features(rows)
 
     def decision_function(self, X: FeaturesLike) -> Scores:
         """The log-odds of the true class, of shape (n,)."""
-        if self.estimator is None:
+        if not self._passes_rows_on():
             return super().decision_function(X)
         check_is_fitted(self)
         return self._scores(_indexable(X))  # the estimator checks it
@@ -195,7 +228,7 @@ class NoiseCorrected(Correcting):
         numbers = _as_numbers(X) if self.takes_numbers_ else None
         if self.takes_numbers_ and numbers is None:
             raise InputError("X has NaN or text, but the rows that were checked had numbers alone")
-        if numbers is not None and self.estimator is not None:  # read by position, not by name
+        if numbers is not None and self._passes_rows_on():  # read by position, not by name
             validate_data(self, X, reset=False, skip_check_array=True)
         return numbers
 

@@ -1,6 +1,6 @@
 """Our most accurate method. `correction/stack.py` has its learners."""
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.correction.blend import Blend
 from pu_bench.correction.stack import fit_stack
 from pu_bench.methods.base import with_parameters
@@ -30,5 +30,7 @@ class NoiseStack(Correcting):
     (0.2, True)
     """
 
-    def _fit_model(self, X: Matrix, s: Mask, seed: int) -> tuple[Blend, Scores]:
-        return fit_stack(X, s, seed)
+    def _fit_model(
+        self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
+    ) -> tuple[Blend, Scores]:
+        return fit_stack(X, s, seed, weights)

@@ -6,30 +6,38 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 from torch import Tensor
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RowWeights
 from pu_bench.checks import Rate
+from pu_bench.correction.estimate import best_guess
 from pu_bench.data.marks import population
+from pu_bench.data.weights import or_ones, quantile, weights_of
 from pu_bench.errors import InputError
-from pu_bench.methods.base import UsesPrior, with_parameters
-from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.base import with_parameters
 from pu_bench.training.losses import Loss, logistic
 from pu_bench.training.objectives import Batch, Objective, PURisk
 from pu_bench.training.trainer import Job, Trained
 
 
 def negative_weights(
-    sigma: np.ndarray, known: np.ndarray, sample: np.ndarray, share: float
+    sigma: np.ndarray,
+    known: np.ndarray,
+    sample: np.ndarray,
+    share: float,
+    weights: RowWeights | None = None,
 ) -> np.ndarray:
     """Each row's weight in the risk of the negatives that are never observed.
 
     σ is the chance that a row is of a kind that is observed. The `share` of the population `sample`
     where it is lowest weighs 1 − σ. Elsewhere the `known` rows' weights stand in, times (1 − σ)/σ.
     """
-    low = sigma <= np.quantile(sigma[sample], share)
-    return (1 - sigma) * np.where(low, sample / sample.sum(), known / sigma.clip(1e-3))
+    low = sigma <= quantile(sigma[sample], share, weights_of(weights, sample), "linear")
+    of_sample = sample * or_ones(weights, len(sample))
+    return (1 - sigma) * np.where(low, of_sample / of_sample.sum(), known / sigma.clip(1e-3))
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Weighted(Objective):
 
 
 @with_parameters
-class PUbN(NeuralClassifier, UsesPrior):
+class PUbN(BalancedNetwork):
     """Learns from positives, unlabelled rows and, if there are any, negatives of one kind only.
 
     A first network learns, by nnPU, the chance σ that a row is of a kind that is observed. A
@@ -79,17 +87,25 @@ class PUbN(NeuralClassifier, UsesPrior):
 
     rho: Rate = 0.0
     coverage: Rate = 0.7
-    balance: bool = False
 
-    def fit(self, X: FeaturesLike, y: LabelsLike, negatives: LabelsLike | None = None) -> Self:
+    def fit(
+        self,
+        X: FeaturesLike,
+        y: LabelsLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        negatives: LabelsLike | None = None,
+    ) -> Self:
         """Learn from labelled and unlabelled rows, and from any known negatives.
 
         Parameters
         ----------
         X : array, DataFrame or sparse matrix of shape (n, d)
-            Finite features, best standardised.
+            The features, in any units. They may hold categories, and NaN for an empty cell.
         y : array of shape (n,)
             1 or True where a row is labelled, and 0, -1 or False elsewhere.
+        sample_weight : array of shape (n,) or None, default=None
+            How much of the population each row stands for.
         negatives : array of shape (n,) or None, default=None
             True where an unlabelled row is known to be negative. It needs `rho` above 0.
 
@@ -99,7 +115,7 @@ class PUbN(NeuralClassifier, UsesPrior):
             The fitted estimator.
         """
         self.negatives_ = None if negatives is None else np.asarray(negatives, bool)
-        return super().fit(X, y)
+        return super().fit(X, y, sample_weight)
 
     def plan(self, X: FeaturesLike, y: LabelsLike) -> Job:
         """Describe the two trainings without doing them. Only `fit` takes negatives."""
@@ -113,18 +129,20 @@ class PUbN(NeuralClassifier, UsesPrior):
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         """The first network's: nnPU, with every observed kind of row as the positive class."""
-        negatives = self._negatives(s)
-        if negatives.shape != s.shape or (negatives & s).any():
+        given, every_row = self.negatives_, self._for_every_row(s)
+        if given is not None and (given.shape != every_row.shape or (every_row[given] == 1).any()):
             raise InputError("negatives should be a mask of the rows, and hold no labelled one")
+        negatives = self._negatives(s)
         if negatives.any() != (self.rho > 0):
             raise InputError("give both rho= and fit's negatives=, or neither")
         rows = ~negatives | (self.scenario == "single_set")
-        self._pu_data(X[rows], s[rows], seed)
+        weights = weights_of(self.row_weights, rows)
+        self.prior_ = self.prior or best_guess(X[rows], s[rows], self.scenario, seed, weights)[0]
         if self.prior_ + self.rho >= 1:
             raise InputError(
                 f"rho={self.rho} and the prior {self.prior_:.2f} should sum to below 1"
             )
-        known = np.add(*self._observed_weights(s))
+        known = self._per_draw(np.add(*self._observed_weights(s)), s)
         return PURisk(Loss(logistic), "kiryo"), {
             "labelled": known / known[known > 0].min(),
             "population": population(s | negatives, self.scenario),
@@ -136,19 +154,23 @@ class PUbN(NeuralClassifier, UsesPrior):
         sigma, sample = expit(self._scores(X)), population(s | self._negatives(s), self.scenario)
         positive, negative = self._observed_weights(s)
         share = self.coverage * (1 - (self.prior_ + self.rho))
-        negative = negative + negative_weights(sigma, positive + negative, sample, share)
-        if self.balance:  # σ stays unbalanced, since the weights need it as a probability
+        negative = negative + negative_weights(
+            sigma, positive + negative, sample, share, self.row_weights
+        )
+        if self._is_balanced:  # σ stays unbalanced, since the weights need it as a probability
             positive, negative = positive / (2 * self.prior_), negative / (2 * (1 - self.prior_))
         return Job(
             first.recipe,
             Weighted(),
-            {"as_positive": len(s) * positive, "as_negative": len(s) * negative},
+            {
+                "as_positive": self._per_draw(positive, s),
+                "as_negative": self._per_draw(negative, s),
+            },
         )
 
     def _negatives(self, s: Mask) -> Mask:
-        return np.zeros_like(s) if self.negatives_ is None else self.negatives_
+        return np.zeros_like(s) if self.negatives_ is None else self._weighed(self.negatives_)
 
     def _observed_weights(self, s: Mask) -> tuple[np.ndarray, np.ndarray]:
         """π shared among the labelled rows, and ρ among the known negatives."""
-        negatives = self._negatives(s)
-        return self.prior_ * s / s.sum(), self.rho * negatives / max(negatives.sum(), 1)
+        return self.prior_ * self._shares_of(s), self.rho * self._shares_of(self._negatives(s))

@@ -7,10 +7,12 @@ g is the held-out probability of a label. The *flip rates* are ρ₁ = P(s = 0 |
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pu_bench.arrays import Mask, Matrix, Scores
-from pu_bench.checks import Positive, Scenario
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
+from pu_bench.checks import Positive
 from pu_bench.correction.folds import out_of_fold
-from pu_bench.methods.base import PUClassifier, with_parameters
+from pu_bench.data.weights import or_ones, weights_of
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import with_parameters
 from pu_bench.methods.learners import Learner, fit_learner, learner_probability, make_learner
 from pu_bench.priors.scores import folds
 from pu_bench.priors.shares import clipped
@@ -19,16 +21,20 @@ from pu_bench.scoring import ranking_scores
 FEWEST_KEPT = 10  # of the labelled rows, and of the unlabelled ones
 
 
-def flip_rates(g: np.ndarray, s: Mask) -> tuple[float, float]:
+def flip_rates(g: np.ndarray, s: Mask, weights: RowWeights | None = None) -> tuple[float, float]:
     """ρ₁ and ρ₀, counted among the confident rows.
 
     A row is confidently positive if its g is at least the labelled rows' mean, and confidently
     negative if it is at most the unlabelled rows' mean.
     """
+
+    def mean(values: np.ndarray, rows: Mask) -> float:
+        return float(np.average(values[rows], weights=weights_of(weights, rows)))
+
     # The mean of equal numbers can round to beyond them all, which would leave no confident row.
-    positive = g >= min(g[s].mean(), g[s].max())
-    negative = g <= max(g[~s].mean(), g[~s].min())
-    return float(np.mean(~s[positive])), float(np.mean(s[negative]))
+    positive = g >= min(mean(g, s), g[s].max())
+    negative = g <= max(mean(g, ~s), g[~s].min())
+    return mean(~s, positive), mean(s, negative)
 
 
 def wrong_shares(rho1: float, rho0: float, m: float) -> tuple[float, float]:
@@ -37,10 +43,12 @@ def wrong_shares(rho1: float, rho0: float, m: float) -> tuple[float, float]:
     return min(rho0 * (1 - positives) / m, 1), min(rho1 * positives / (1 - m), 1)
 
 
-def lowest(scores: np.ndarray, share: float) -> Mask:
+def lowest(scores: np.ndarray, share: float, weights: RowWeights | None = None) -> Mask:
     """The lowest `share` of the scores. Those that tie at the cut are left out."""
-    count = max(min(int(share * len(scores)), len(scores) - FEWEST_KEPT), 0)
-    return scores < np.sort(scores)[count]
+    order = np.argsort(scores)
+    so_far = or_ones(weights, len(scores))[order].cumsum()
+    count = max(min(np.sum(so_far <= share * so_far[-1]), len(scores) - FEWEST_KEPT), 0)
+    return scores < scores[order[count]]
 
 
 def odds(share: float) -> float:
@@ -49,7 +57,7 @@ def odds(share: float) -> float:
 
 
 @with_parameters
-class RankPruning(PUClassifier):
+class RankPruning(Balanced):
     """Estimates how many labels are wrong each way, drops that many rows by rank, and refits.
 
     It drops the labelled rows with the lowest held-out scores, and the unlabelled rows with the
@@ -86,19 +94,20 @@ class RankPruning(PUClassifier):
 
     estimator: Learner = "logistic"
     C: Positive | None = None
-    scenario: Scenario = "single_set"
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         learner = make_learner(self.estimator, X, seed, self.C)
-        g, (rho1, rho0) = _held_out(learner, X, s, seed)
-        pi1, pi0 = wrong_shares(rho1, rho0, float(s.mean()))
+        g, (rho1, rho0) = _held_out(learner, X, s, seed, self.row_weights)
+        w = or_ones(self.row_weights, len(s))
+        pi1, pi0 = wrong_shares(rho1, rho0, float(np.average(s, weights=w)))
         pruned = np.zeros_like(s)
-        pruned[s], pruned[~s] = lowest(g[s], pi1), lowest(-g[~s], pi0)
-        weights = np.where(s, 1 / (1 - rho1), 1 / (1 - rho0))
+        pruned[s], pruned[~s] = lowest(g[s], pi1, w[s]), lowest(-g[~s], pi0, w[~s])
+        weights = w * np.where(s, 1 / (1 - rho1), 1 / (1 - rho0))
         if self.scenario == "case_control" and rho1:  # the labelled rows must not add to the prior
-            weights[s] *= odds(pi0) / odds(np.where(s, 1 - pi1, pi0).mean())
-        self.flip_rates_, self.pruned_ = (rho1, rho0), np.flatnonzero(pruned)
+            weights[s] *= odds(pi0) / odds(np.average(np.where(s, 1 - pi1, pi0), weights=w))
+        self.flip_rates_, self.pruned_ = (rho1, rho0), self._row_numbers(pruned)
         self.model_ = fit_learner(learner, X[~pruned], s[~pruned], weights[~pruned])
+        self._answer_for_prior(X, s, seed)
 
     def fit_summary(self) -> dict[str, float | str]:
         return {"rank_pruning/pruned": len(self.pruned_)}
@@ -111,12 +120,13 @@ class RankPruning(PUClassifier):
 
 
 def _held_out(
-    learner: BaseEstimator, X: Matrix, s: Mask, seed: int
+    learner: BaseEstimator, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
 ) -> tuple[np.ndarray, tuple[float, float]]:
     """Each row's g, and the mean of the flip rates over three folds."""
     splits = list(folds(s, seed, most=3).split(X, s))
-    scores, models = out_of_fold(learner, X, s, splits, ranking_scores)
+    scores, models = out_of_fold(learner, X, s, splits, ranking_scores, weights)
     g = learner_probability(models[0], scores)
-    rho1, rho0 = np.mean([flip_rates(g[test], s[test]) for _, test in splits], axis=0).tolist()
+    by_fold = [flip_rates(g[test], s[test], weights_of(weights, test)) for _, test in splits]
+    rho1, rho0 = np.mean(by_fold, axis=0).tolist()
     is_informative = rho1 + rho0 < 1 and not np.isclose(rho1 + rho0, 1)
     return g, (rho1, rho0) if is_informative else (0.0, 0.0)

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from pu_bench.arrays import Mask, Matrix
+from pu_bench.checks import Switch
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import LossMinimizer
 from pu_bench.training.objectives import Objective, OrdinaryRisk
@@ -14,6 +15,12 @@ from pu_bench.training.objectives import Objective, OrdinaryRisk
 @with_parameters
 class Naive(LossMinimizer):
     """The floor: an ordinary network that takes every unlabelled row as negative.
+
+    Parameters
+    ----------
+    balance : "auto" or bool
+        True weighs the labelled and the unlabelled rows equally. "auto" is as False here, since a
+        reference does nothing about the prior.
 
     Examples
     --------
@@ -24,13 +31,16 @@ class Naive(LossMinimizer):
     True
     """
 
-    balance: bool = False
+    balance: Switch = False
+
+    def unused_settings(self) -> set[str]:
+        return super().unused_settings() | ({"balance"} if self.balance == "auto" else set())
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = {"sign": np.where(s, 1, -1)}
-        if self.balance:
-            data["weight"] = 0.5 / np.where(s, s.mean(), 1 - s.mean())
-        return OrdinaryRisk(self._loss(), balance=self.balance), data
+        if is_balanced := self.balance != "auto" and bool(self.balance):
+            data["weight"] = self._per_draw(self._shares_of(s) + self._shares_of(~s), s) / 2
+        return OrdinaryRisk(self._loss(), balance=is_balanced), data
 
 
 @with_parameters

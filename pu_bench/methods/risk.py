@@ -6,7 +6,8 @@ from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Count, NonNegative, Rate
 from pu_bench.data.marks import require_rows
 from pu_bench.data.splitting import stratified_mask
-from pu_bench.methods.base import UsesPrior, with_parameters
+from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import LossMinimizer
 from pu_bench.seeds import stream
 from pu_bench.training.objectives import Objective, PURisk, holding_out
@@ -17,7 +18,7 @@ HELD_OUT = 0.2
 
 
 @with_parameters
-class RiskMinimizer(LossMinimizer, UsesPrior):
+class RiskMinimizer(LossMinimizer, BalancedNetwork):
     """A network that minimises an estimate of the true risk, made without negatives.
 
     The risk has a part R⁺ on the positives, and a part R⁻ on the negatives, which is the
@@ -63,7 +64,6 @@ class RiskMinimizer(LossMinimizer, UsesPrior):
     patience: Count | None = None
     pseudo_labels: NonNegative = 0.0
     consistency: NonNegative = 0.0
-    balance: bool = False
 
     def unused_settings(self) -> set[str]:
         return super().unused_settings() | (set() if self.risk == "kiryo" else {"beta", "gamma"})
@@ -73,10 +73,10 @@ class RiskMinimizer(LossMinimizer, UsesPrior):
         if self.patience:
             require_rows(s, 5, "early stopping")
             out = stratified_mask(s, HELD_OUT, stream(seed, "stopping"))
-            data = holding_out(data, out)
+            data = holding_out(data, out, self.row_weights)
         risk = (self._loss(), self.risk, self.beta, self.gamma)
         if self.pseudo_labels or self.consistency:
             return SemiSupervisedRisk(
-                *risk, self.pseudo_labels, self.consistency, balance=self.balance
+                *risk, self.pseudo_labels, self.consistency, balance=self._is_balanced
             ), data
-        return PURisk(*risk, balance=self.balance), data
+        return PURisk(*risk, balance=self._is_balanced), data

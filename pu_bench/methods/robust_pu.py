@@ -12,8 +12,8 @@ from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Count, Positive, Share
 from pu_bench.data.marks import require_rows
 from pu_bench.data.splitting import stratified_mask
-from pu_bench.methods.base import UsesPrior, with_parameters
-from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.base import with_parameters
 from pu_bench.seeds import stream
 from pu_bench.training.losses import Loss, logistic, sigmoid
 from pu_bench.training.objectives import Batch, Objective, PURisk, Team, holding_out
@@ -83,7 +83,7 @@ class EasyFirst(Objective):
 
 
 @with_parameters
-class RobustPU(NeuralClassifier, UsesPrior):
+class RobustPU(BalancedNetwork):
     """A network that starts as nnPU, and goes on to learn from the rows that it finds easy.
 
     Each round takes the unlabelled rows as negative, and weighs every row by how well the
@@ -121,7 +121,6 @@ class RobustPU(NeuralClassifier, UsesPrior):
     round_epochs: Count = 1
     last_threshold: Positive = 1.0
     temperature: Positive = 1.3
-    balance: bool = False
 
     def _recipe(self, X: Matrix, seed: int) -> Recipe:
         """Every epoch is trained, and the best is kept."""
@@ -131,11 +130,12 @@ class RobustPU(NeuralClassifier, UsesPrior):
         require_rows(s, 3, "holding rows out")
         data = self._pu_data(X, s, seed)
         out = stratified_mask(s, HELD_OUT, stream(seed, "stopping"))
-        data = holding_out(data, out)
-        share = 0.5 if self.balance else LABELLED_SHARE
-        weights = ~out * np.where(s, share / s[~out].mean(), (1 - share) / (~s)[~out].mean())
+        data = holding_out(data, out, self.row_weights)
+        share = 0.5 if self._is_balanced else LABELLED_SHARE
+        shares = share * self._shares_of(s & ~out) + (1 - share) * self._shares_of(~s & ~out)
+        weights = self._per_draw(shares, s) * np.mean(~out)
         data |= {"sign": np.where(s, 1, -1), "full_weight": weights, "may_be_kept": False}
         # As data, so that runs which differ in them still share each call.
         data |= {"last_threshold": self.last_threshold, "temperature": self.temperature}
         warm_up_epochs = max(1, round(self.warm_up * self.epochs))
-        return EasyFirst(self.epochs, warm_up_epochs, self.round_epochs, self.balance), data
+        return EasyFirst(self.epochs, warm_up_epochs, self.round_epochs, self._is_balanced), data

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import NonNegative
-from pu_bench.methods.base import UsesPrior, with_parameters
-from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.base import with_parameters
 from pu_bench.training import risks
 from pu_bench.training.losses import LOSSES, cross_entropy
 from pu_bench.training.networks import Network, Pair
@@ -92,18 +92,22 @@ class SelfPaced(Objective):
         return loss.sum(0), risks.non_negative(*parts)[0]
 
     def end_epoch(self, team: Team, scores: Callable[[], Tensor], progress: float) -> None:
-        """Each student chooses again, by the scores that it gave during the epoch."""
+        """Each student chooses again, by the scores that it gave during the epoch.
+
+        If the epoch drew only some of the rows, both choose by the first student's scores of all.
+        """
         if progress < TRUST_FROM:
             return
         data, grown = team.data, min(1, progress / TRUST_FULL)
         for student, pace in enumerate(PACES):
+            own = scores() if "is_sampled" in data else data[f"scores{student}"]
             data[f"trusted{student}"] = trusted_signs(
-                data[f"scores{student}"], data["population"], data["prior"], grown * pace
+                own, data["population"], data["prior"], grown * pace
             )
 
 
 @with_parameters
-class SelfPU(NeuralClassifier, UsesPrior):
+class SelfPU(BalancedNetwork):
     """Two nnPU networks, the students, that come to trust their surest predictions.
 
     A trusted row leaves the student's nnPU risk, and its prediction is its soft label. Each
@@ -131,7 +135,6 @@ class SelfPU(NeuralClassifier, UsesPrior):
     """
 
     distillation: NonNegative = 1.0
-    balance: bool = False
     loss: LossName = "logistic"
 
     def _network(self) -> Network:
@@ -140,5 +143,7 @@ class SelfPU(NeuralClassifier, UsesPrior):
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         names = ("trusted0", "trusted1", "scores0", "scores1")
         blank = {name: np.zeros(len(s)) for name in names}
-        objective = SelfPaced(self.distillation, self.balance, self.loss)
-        return objective, self._pu_data(X, s, seed) | blank
+        data = self._pu_data(X, s, seed) | blank
+        if self._draws(s) is not None:  # an epoch then leaves some rows unscored
+            data["is_sampled"] = True
+        return SelfPaced(self.distillation, self._is_balanced, self.loss), data

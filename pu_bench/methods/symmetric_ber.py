@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix
+from pu_bench.methods.balanced_network import BalancedNetwork
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import LossChoice, LossMinimizer
 from pu_bench.training.losses import Loss
@@ -31,12 +32,11 @@ class BalancedRisk(Objective):
 
 
 @with_parameters
-class SymmetricBER(LossMinimizer):
+class SymmetricBER(LossMinimizer, BalancedNetwork):
     """A network of labelled against unlabelled rows, the two sets weighing the same.
 
     A loss is symmetric if ℓ(z) + ℓ(−z) is constant. This risk is then a rising linear function of
-    the balanced risk on the true classes, whenever η < 1 − π, so neither rate need be known. The
-    model aims at balanced accuracy, and so calls too many rows positive where positives are rare.
+    the balanced risk on the true classes, whenever η < 1 − π, so its ranking needs neither rate.
 
     Parameters
     ----------
@@ -56,6 +56,9 @@ class SymmetricBER(LossMinimizer):
     >>> model.score(X, y) > 0.9
     True
     """
+
+    _trains_with_prior = False
+    _has_balanced_risk = False
 
     loss: LossChoice = "sigmoid"
 

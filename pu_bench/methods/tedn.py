@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix
-from pu_bench.checks import Rate, Scenario
+from pu_bench.checks import Rate
 from pu_bench.data.marks import population, require_rows
 from pu_bench.data.splitting import stratified_mask
+from pu_bench.methods.balanced_network import BalancedNetwork
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.priors.bbe import best_bin
 from pu_bench.priors.shares import clipped
 from pu_bench.seeds import stream
@@ -24,14 +24,17 @@ from pu_bench.training.trainer import Trained
 HELD_OUT = 0.2
 
 
-def without_top(scores: np.ndarray, members: Mask, share: np.ndarray) -> Mask:
+def without_top(scores: np.ndarray, members: np.ndarray, share: np.ndarray) -> Mask:
     """Each run's `members`, less the `share` of them that score highest. Tied rows stay together.
 
-    `scores` and `members` have the shape (k, n), and `share` has the shape (k,).
+    `scores` and `members` have the shape (k, n), and `share` has the shape (k,). `members` holds each
+    row's weight, which is 0 for a row that is no member.
     """
-    ascending = np.sort(np.where(members, scores, np.inf))
-    kept = np.maximum(1, np.round((1 - share) * members.sum(-1))).astype(int)
-    return members & (scores <= np.take_along_axis(ascending, kept[:, None] - 1, -1))
+    order = np.argsort(np.where(members > 0, scores, np.inf))
+    ascending, weights = (np.take_along_axis(values, order, -1) for values in (scores, members))
+    middles = weights.cumsum(-1) - weights / 2
+    kept = np.sum((middles < ((1 - share) * members.sum(-1))[:, None]) & (weights > 0), -1).clip(1)
+    return (members > 0) & (scores <= np.take_along_axis(ascending, kept[:, None] - 1, -1))
 
 
 def discarding_risk(batch: Batch) -> Tensor:
@@ -55,31 +58,32 @@ class Discarding(Objective):
             return
         every = scores().cpu().numpy()
         names = ("held_out_labelled", "held_out_population", "population")
-        on_p, on_u, pool = (team.data[name].bool().cpu().numpy() for name in names)
+        on_p, on_u, pool = (team.data[name].double().cpu().numpy() for name in names)
         runs = zip(every, on_p, on_u, strict=True)
-        priors = np.array([clipped(best_bin(f[p], f[u])) for f, p, u in runs])
+        priors = np.array(
+            [clipped(best_bin(f[p > 0], f[u > 0], p[p > 0], u[u > 0])) for f, p, u in runs]
+        )
+        pool = pool * team.data["weight"].cpu().numpy() if "weight" in team.data else pool
         team.data["prior"].copy_(torch.from_numpy(priors))
         team.data["negative"].copy_(torch.from_numpy(without_top(every, pool, priors)))
 
 
 @with_parameters
-class TEDn(NeuralClassifier):
-    """A network that estimates the prior as it trains, and needs none.
+class TEDn(BalancedNetwork):
+    """A network that estimates the prior as it trains, and so needs none to rank.
 
     After each epoch it estimates π by best-bin estimation on a held-out fifth of the rows. It
     drops the share π of the population that scores highest, and takes the rest as negative.
 
     Parameters
     ----------
-    balance : bool
-        Has no effect: the two classes always weigh a half each.
     warm_up : float
         The share of training, at its start, in which the whole population is taken as negative.
 
     Attributes
     ----------
     prior_ : float
-        The last estimate of π.
+        The prior that it answers for. With `balance=False`, that is its own last estimate.
 
     References
     ----------
@@ -95,22 +99,25 @@ class TEDn(NeuralClassifier):
     True
     """
 
-    scenario: Scenario = "single_set"
-    balance: bool = False
-    warm_up: Rate = 0.2
+    _trains_with_prior = False
+    _has_balanced_risk = False
 
-    def unused_settings(self) -> set[str]:
-        return {"balance"}
+    warm_up: Rate = 0.2
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         require_rows(s, 3, "holding rows out")
         out = stratified_mask(s, HELD_OUT, stream(seed, "tedn"))
-        data = holding_out({"labelled": s, "population": population(s, self.scenario)}, out)
+        data = holding_out(
+            {"labelled": s, "population": population(s, self.scenario)}, out, self.row_weights
+        )
+        if self.row_weights is not None:
+            data["weight"] = self.row_weights
         return Discarding(self.warm_up), data | {"negative": data["population"], "prior": 0.5}
 
     def finish(self, trained: Trained) -> None:
         super().finish(trained)
-        self.prior_ = trained.numbers["prior"]
+        if not self._calibrates:
+            self.prior_ = trained.numbers["prior"]
 
     def fit_summary(self) -> dict[str, float | str]:
         return {"prior/used": self.prior_}

@@ -17,6 +17,7 @@ from pu_bench.arrays import Matrix
 from pu_bench.checks import is_built_in
 from pu_bench.diagnostics import diagnosed_by_the_caller
 from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.seeds import seeded_globals
 from pu_bench.training.networks import Network
 from pu_bench.training.trainer import Job, Trained, train, train_one
 
@@ -36,28 +37,30 @@ def stacks(estimator: Any) -> bool:
 
 
 def fit_all(
-    X: Matrix, tasks: Sequence[Task], watcher: Watcher | None = None
+    X: Matrix, tasks: Sequence[Task], watcher: Watcher | None = None, seed: int = 0
 ) -> list[Exception | None]:
     """Fit each task on X, stacking the networks. Returns each one's error, if any.
 
     X and the labels are left as they were, whatever an estimator does to its input. After each epoch
-    of a network, `watcher` gets the estimator, and a copy that is fitted up to that epoch.
+    of a network, `watcher` gets the estimator, and a copy that is fitted up to that epoch. `seed` is
+    for an estimator that draws from a global generator.
     """
     stackable = [stacks(task[0]) for task in tasks]
     with diagnosed_by_the_caller():  # the runner reports faults by run
         together = iter(_fit_together(X, [t[:2] for t in compress(tasks, stackable)], watcher))
         return [
-            next(together) if stacked else _fit_alone(X, *task)
+            next(together) if stacked else _fit_alone(X, seed, *task)
             for task, stacked in zip(tasks, stackable, strict=True)
         ]
 
 
 def _fit_alone(
-    X: Matrix, estimator: Any, labels: np.ndarray, checked: np.ndarray | None = None
+    X: Matrix, seed: int, estimator: Any, labels: np.ndarray, checked: np.ndarray | None = None
 ) -> Exception | None:
     further = {} if checked is None else {"checked": checked.copy()}
     try:
-        estimator.fit(X.copy(), labels.copy(), **further)
+        with seeded_globals(seed):
+            estimator.fit(X.copy(), labels.copy(), **further)
     except Exception as error:
         return error
     return None

@@ -24,6 +24,9 @@ from pu_bench.seeds import stream
 HELD_OUT = 0.25
 # The criterion divides by 1 − π − η, so η is kept to this share of 1 − π.
 MOST_NOISE = 0.9
+# A model that calls a class less often than this, as a share of the class's size, has not learnt it.
+SELDOM = 0.2
+ONE_CLASS = 0.01  # multiplies its criterion. Above 0, so that the best of several such can be told
 
 Settings = dict[str, Any]
 
@@ -81,6 +84,9 @@ class Judge:
     The AUC alone ignores the threshold, and the accuracy alone is noisier. P holds a share 1 − η of
     positives and U a share π, so any gap between P and U is 1 − η − π times that between the classes.
 
+    Where positives are rare, to call none is accurate. So the criterion shrinks to nearly 0 as a
+    model's predictions near one class.
+
     Examples
     --------
     >>> s, scores = np.array([True, False, False, False]), np.array([2.0, 1, -1, -2])
@@ -105,7 +111,10 @@ class Judge:
     def __call__(self, scores: Scores, predicted: Mask) -> float:
         if not (self.labelled.any() and self.prior < 1):  # true classes, and all of one kind
             return float(np.mean(predicted[self.population] == self.labelled[self.population]))
-        return (self.accuracy(predicted) + self.auc(scores)) / 2
+        called = predicted[self.population].mean()
+        of_its_size = min(called / self.prior, (1 - called) / (1 - self.prior))
+        two_sidedness = float(np.clip(of_its_size / SELDOM, ONE_CLASS, 1))
+        return two_sidedness * (self.accuracy(predicted) + self.auc(scores)) / 2
 
     def accuracy(self, predicted: Mask) -> float:
         """Not clipped as `scoring.corrected_metrics` is, so trials past a limit do not tie."""

@@ -10,13 +10,17 @@ import torch
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix
-from pu_bench.checks import Bounds, Scenario, Share
+from pu_bench.checks import Bounds
+from pu_bench.correction.estimate import best_guess
 from pu_bench.data.marks import population
 from pu_bench.data.matrices import total_variance
 from pu_bench.errors import InputError
+from pu_bench.methods.balanced_network import BalancedNetwork
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import LossChoice, LossMinimizer
 from pu_bench.priors.bbe_two_way import mutual_shares, unmix
+from pu_bench.priors.shares import HIGHEST, clipped
+from pu_bench.training import risks
 from pu_bench.training.losses import Loss
 from pu_bench.training.objectives import Batch, Objective
 
@@ -42,16 +46,19 @@ class CorrectedUURisk(Objective):
 
     loss: Loss
     slope: float
+    balance: bool = False
     may_differ = ("slope",)
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
         parts = uu_risk_parts(self.loss, batch)
+        if self.balance:
+            parts = torch.stack(risks.balanced(parts[0], parts[1], batch.data["prior"]))
         risk = torch.where(parts < 0, self.slope * parts, parts).sum(0)
         return risk, risk
 
 
 @with_parameters
-class UU(LossMinimizer):
+class UU(LossMinimizer, BalancedNetwork):
     """A network that minimises an estimate of the true risk, which allows for wrong labels.
 
     The labelled rows and the population are two mixtures of the same two classes. Given their
@@ -60,7 +67,8 @@ class UU(LossMinimizer):
     Parameters
     ----------
     prior : float or None
-        π, the share of positives in the population. None estimates it as `bbe_two_way` does.
+        π, the share of positives in the population. None estimates it as `corrected` does, or
+        as `bbe_two_way` does if `balance` is not "auto".
     noise_rate : float or None
         η, the share of labelled rows that are negative, below 1 − π. None estimates it likewise.
     slope : float
@@ -90,10 +98,8 @@ class UU(LossMinimizer):
     """
 
     loss: LossChoice = "sigmoid"
-    prior: Share | None = None
     noise_rate: Annotated[float, Bounds(ge=0, lt=1)] | None = None
     slope: Annotated[float, Bounds(le=1)] = 0.0
-    scenario: Scenario = "single_set"
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -106,8 +112,12 @@ class UU(LossMinimizer):
         """π and η. If one is given, the other is estimated to agree with it."""
         if self.prior is not None and self.noise_rate is not None:
             return self.prior, self.noise_rate
-        # One penalty that suits the features' scale, since choosing it takes five times as long.
-        a, b = mutual_shares(X, s, self.scenario, seed, C=1 / total_variance(X))
+        if self.balance == "auto":
+            prior, noise = best_guess(X, s, self.scenario, seed, self.row_weights)
+            a, b = clipped(prior / (1 - noise)), min(noise / (1 - prior), HIGHEST)
+        else:
+            # One penalty that suits the features' scale, since choosing it takes five times as long.
+            a, b = mutual_shares(X, s, self.scenario, seed, 1 / total_variance(X), self.row_weights)
         if self.prior is not None:
             return self.prior, b * (1 - self.prior)
         if self.noise_rate is not None:
@@ -116,7 +126,7 @@ class UU(LossMinimizer):
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         self.prior_, self.noise_rate_ = self._rates(X, s, seed)
-        return CorrectedUURisk(self._loss(), self.slope), {
+        return CorrectedUURisk(self._loss(), self.slope, self._is_balanced), {
             "labelled": s,
             "population": population(s, self.scenario),
             "prior": self.prior_,

@@ -10,11 +10,11 @@ from scipy.special import expit, logit
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix, Scores
-from pu_bench.checks import NonNegative, Scenario
+from pu_bench.checks import NonNegative
 from pu_bench.data.marks import population
 from pu_bench.data.splitting import a_part_lacks_a_class, stratified_mask
+from pu_bench.methods.balanced_network import BalancedNetwork
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.seeds import stream
 from pu_bench.training.losses import logistic
 from pu_bench.training.objectives import Batch, Objective, Team, holding_out
@@ -72,8 +72,8 @@ class Variational(Objective):
 
 
 @with_parameters
-class VPU(NeuralClassifier):
-    """A network trained on a variational bound, which needs no prior.
+class VPU(BalancedNetwork):
+    """A network trained on a variational bound, which needs no prior to rank.
 
     The loss fixes the probability f only up to a factor, so f is divided by its greatest
     training value. A fifth of the rows are held out, and the epoch at which their variational
@@ -103,15 +103,17 @@ class VPU(NeuralClassifier):
     True
     """
 
+    _trains_with_prior = False
+    _has_balanced_risk = False
+
     mixup: NonNegative = 0.03
-    scenario: Scenario = "single_set"
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         out = stratified_mask(s, HELD_OUT, stream(seed, "vpu"))
         if a_part_lacks_a_class(s, out):
             out[:] = False
         data = {"labelled": s, "population": population(s, self.scenario)}
-        return Variational(self.mixup), holding_out(data, out)
+        return Variational(self.mixup), holding_out(data, out, self.row_weights)
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         job = super()._job(X, s, seed)
@@ -124,7 +126,8 @@ class VPU(NeuralClassifier):
         self.highest_ = max(float(expit(trained.numbers["highest_score"])), 1e-12)
 
     def _scores(self, X: Matrix) -> Scores:
-        return super()._scores(X) - logit(self.highest_ / 2)
+        scores = super()._scores(X)
+        return scores if getattr(self, "calibration_", None) else scores - logit(self.highest_ / 2)
 
     def _probability(self, scores: np.ndarray) -> np.ndarray:
         return np.minimum(expit(scores + logit(self.highest_ / 2)) / self.highest_, 1)

@@ -5,10 +5,12 @@ from abc import abstractmethod
 import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, Scores
-from pu_bench.checks import Positive, Scenario
+from pu_bench.checks import Positive
 from pu_bench.data.matrices import total_variance
 from pu_bench.data.splitting import stratified_mask
-from pu_bench.methods.base import PUClassifier, with_parameters
+from pu_bench.data.weights import or_ones
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import with_parameters
 from pu_bench.methods.learners import Learner, fit_learner, learner_probability, make_learner
 from pu_bench.priors.scores import folds
 from pu_bench.scoring import lee_liu, ranking_scores
@@ -19,7 +21,7 @@ MOST_TUNING_ROWS = 20_000  # or as many as hold 100 of the rarer kind
 Costs = tuple[float, float]  # of an error on a labelled row, and on an unlabelled one
 
 
-class _CostSensitive(PUClassifier):
+class _CostSensitive(Balanced):
     """Fits `estimator` with the costs that score best by Lee and Liu's criterion in three folds.
 
     The costs are row weights, which for an SVM or a logistic regression multiply its C.
@@ -33,14 +35,13 @@ class _CostSensitive(PUClassifier):
     """
 
     estimator: Learner
-    scenario: Scenario
 
     @abstractmethod
-    def _candidates(self, s: Mask, unit: float) -> list[Costs]:
-        """The costs to try. `unit` is the cost that suits the features' scale."""
+    def _candidates(self, share: float, unit: float) -> list[Costs]:
+        """The costs to try, if this `share` is labelled. `unit` is the cost that suits X's scale."""
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
-        learner = make_learner(self.estimator, X, seed)
+        learner, w = make_learner(self.estimator, X, seed), or_ones(self.row_weights, len(s))
 
         share = min(1, max(MOST_TUNING_ROWS / len(s), 100 / min(s.sum(), (~s).sum())))
         sample = stratified_mask(s, share, stream(seed, "tuning"))
@@ -49,16 +50,18 @@ class _CostSensitive(PUClassifier):
         def held_out_score(costs: Costs) -> float:
             predicted = np.zeros_like(labelled)
             for train, test in folds(labelled, seed, most=3).split(rows, labelled):
-                weights = np.where(labelled[train], *costs)
+                weights = w[sample][train] * np.where(labelled[train], *costs)
                 model = fit_learner(learner, rows[train], labelled[train], weights)
                 predicted[test] = ranking_scores(model, rows[test]) > 0
-            return lee_liu(labelled, predicted, self.scenario)
+            return lee_liu(labelled, predicted, self.scenario, w[sample])
 
         # A kernel does its own scaling.
         is_linear = self.estimator in ("linear_svm", "logistic")
-        candidates = self._candidates(s, 1 / total_variance(X) if is_linear else 1.0)
+        unit = 1 / total_variance(X) if is_linear else 1.0
+        candidates = self._candidates(float(np.average(s, weights=w)), unit)
         self.costs_ = max(candidates, key=held_out_score) if candidates[1:] else candidates[0]
-        self.model_ = fit_learner(learner, X, s, np.where(s, *self.costs_))
+        self.model_ = fit_learner(learner, X, s, w * np.where(s, *self.costs_))
+        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         return ranking_scores(self.model_, X)
@@ -94,10 +97,8 @@ class WeightedLogistic(_CostSensitive):
 
     C: Positive | None = None
     estimator: Learner = "logistic"
-    scenario: Scenario = "single_set"
 
-    def _candidates(self, s: Mask, unit: float) -> list[Costs]:
-        share = float(s.mean())
+    def _candidates(self, share: float, unit: float) -> list[Costs]:
         strengths = [self.C] if self.C else [unit * C for C in (0.3, 1, 3, 10, 30)]
         return [(C * (1 - share), C * share) for C in strengths]
 
@@ -134,13 +135,12 @@ class BiasedSVM(_CostSensitive):
     C_unlabelled: Positive | None = None
     weight_ratio: Positive | None = None
     estimator: Learner = "linear_svm"
-    scenario: Scenario = "single_set"
 
-    def _candidates(self, s: Mask, unit: float) -> list[Costs]:
+    def _candidates(self, share: float, unit: float) -> list[Costs]:
         if self.C_positive and self.C_unlabelled:
             return [(self.C_positive, self.C_unlabelled)]
         # C₊/C₋ lies around the ratio at which the two sets weigh the same.
-        even = float((~s).sum() / s.sum())
+        even = (1 - share) / share
         usual = dict.fromkeys(max(1.0, k * even) for k in (1, 0.5, 2))
         ratios = [self.weight_ratio * even] if self.weight_ratio else list(usual)
         if self.C_positive:

@@ -2,26 +2,38 @@
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix
+from pu_bench.arrays import Mask, Matrix, RowWeights
 from pu_bench.checks import Positive, Scenario
 from pu_bench.data.marks import population
+from pu_bench.data.weights import effective_rows, or_ones
 from pu_bench.priors.scores import out_of_fold_scores
 from pu_bench.priors.shares import clipped
 
 
-def deviation_bound(n: int, delta: float = 0.1) -> float:
+def deviation_bound(n: float, delta: float = 0.1) -> float:
     """√(ln(4/δ)/2n): how far a tail share of n scores may lie from its expectation."""
     return float(np.sqrt(np.log(4 / delta) / (2 * n)))
 
 
-def best_bin(component: np.ndarray, mixture: np.ndarray) -> float:
+def _share_from(thresholds: np.ndarray, scores: np.ndarray, weights: RowWeights) -> np.ndarray:
+    """The share of the scores that reach each threshold."""
+    order = np.argsort(scores)
+    below = np.r_[0, weights[order].cumsum()]
+    return 1 - below[np.searchsorted(scores[order], thresholds)] / below[-1]
+
+
+def best_bin(
+    component: np.ndarray,
+    mixture: np.ndarray,
+    component_weights: RowWeights | None = None,
+    mixture_weights: RowWeights | None = None,
+) -> float:
     """The largest share of `component` that fits inside `mixture`, from held-out scores of both."""
     thresholds = np.unique(component)
-    q_component, q_mixture = (
-        1 - np.searchsorted(np.sort(scores), thresholds) / len(scores)
-        for scores in (component, mixture)
-    )
-    slack = 1.01 * (deviation_bound(len(component)) + deviation_bound(len(mixture)))
+    weights = or_ones(component_weights, len(component)), or_ones(mixture_weights, len(mixture))
+    q_component = _share_from(thresholds, component, weights[0]).clip(1e-12)
+    q_mixture = _share_from(thresholds, mixture, weights[1])
+    slack = 1.01 * sum(deviation_bound(effective_rows(w)) for w in weights)
     best = np.argmin((q_mixture + slack) / q_component)
     return float(q_mixture[best] / q_component[best])
 

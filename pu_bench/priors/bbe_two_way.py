@@ -4,24 +4,33 @@ With wrong labels, P and U are both mixtures of the two classes: P is 1 − η p
 positive. Scott, Blanchard and Handy (2013) call this mutual contamination.
 """
 
-from pu_bench.arrays import Mask, Matrix
+from pu_bench.arrays import Mask, Matrix, RowWeights
 from pu_bench.checks import Positive, Scenario
 from pu_bench.data.marks import population
+from pu_bench.data.weights import weights_of
 from pu_bench.priors.bbe import best_bin
 from pu_bench.priors.scores import out_of_fold_scores
 from pu_bench.priors.shares import HIGHEST, clipped
 
 
 def mutual_shares(
-    X: Matrix, s: Mask, scenario: Scenario, seed: int, C: float | None
+    X: Matrix,
+    s: Mask,
+    scenario: Scenario,
+    seed: int,
+    C: float | None,
+    weights: RowWeights | None = None,
 ) -> tuple[float, float]:
     """a = π/(1 − η), the share of P that fits inside U; and b = η/(1 − π), that of U inside P.
 
     Both are kept below 1, since at ab = 1 the two sets are alike and `unmix` has no answer.
     """
-    scores = out_of_fold_scores(X, s, C, seed)
-    on_p, on_u = scores[s], scores[population(s, scenario)]
-    return clipped(best_bin(on_p, on_u)), min(best_bin(-on_u, -on_p), HIGHEST)
+    scores, sample = out_of_fold_scores(X, s, C, seed, weights), population(s, scenario)
+    on_p, on_u = scores[s], scores[sample]
+    of_p, of_u = weights_of(weights, s), weights_of(weights, sample)
+    return clipped(best_bin(on_p, on_u, of_p, of_u)), min(
+        best_bin(-on_u, -on_p, of_u, of_p), HIGHEST
+    )
 
 
 def unmix(a: float, b: float) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from pu_bench.arrays import FeaturesLike, LabelsLike
 from pu_bench.checks import RandomState, Scenario, check_arguments
 from pu_bench.components import build, locate, parameters, standalone
-from pu_bench.data.marks import read_sample
+from pu_bench.data.features import read_sample
 from pu_bench.errors import InputError
 from pu_bench.seeds import as_seed
 
@@ -11,9 +11,10 @@ from pu_bench.seeds import as_seed
 def estimate_prior(
     X: FeaturesLike,
     s: LabelsLike,
-    method: str = "bbe",
+    method: str = "corrected",
     *,
     scenario: Scenario = "single_set",
+    prepare: bool = True,
     random_state: RandomState = 0,
 ) -> float:
     """Estimate the class prior: the share of positives in the population.
@@ -21,14 +22,16 @@ def estimate_prior(
     Parameters
     ----------
     X : array, DataFrame or sparse matrix of shape (n, d)
-        Finite features, best standardised.
+        The features, in any form that the estimators take.
     s : array of shape (n,)
         1 or True where a row is labelled, and 0, -1 or False elsewhere.
-    method : {"bbe", "elkan_noto", "dedpul", "km2", "tice", "bbe_two_way", "corrected"}, default="bbe"
-        The estimator. All but the last two assume that no label is wrong. docs/methods.md gives
-        their sources.
+    method : str, default="corrected"
+        The estimator: "corrected" or "bbe_two_way", which allow for wrong labels; or "bbe",
+        "elkan_noto", "dedpul", "km2" or "tice", which do not. docs/methods.md gives their sources.
     scenario : {"single_set", "case_control"}, default="single_set"
         Whether all rows are a sample of the population, or the unlabelled ones alone.
+    prepare : bool, default=True
+        Whether to prepare X as the estimators do. If not, it must hold finite numbers.
     random_state : int, RandomState or None, default=0
         Fixes every use of chance.
 
@@ -48,5 +51,5 @@ def estimate_prior(
     node = standalone("prior", method)
     if "X" not in parameters(locate(node["_target_"])):
         raise InputError(f"the prior {method!r} is given, not estimated from X and s")
-    X, labelled = read_sample(X, s)
+    X, labelled = read_sample(X, s, prepare)
     return float(build(node, X=X, s=labelled, scenario=scenario, seed=as_seed(random_state))())

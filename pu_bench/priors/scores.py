@@ -6,11 +6,11 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import gen_batches
-from sklearn.utils.class_weight import compute_sample_weight
 
-from pu_bench.arrays import Mask, Matrix
+from pu_bench.arrays import Mask, Matrix, RowWeights
 from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import column_means, is_sparse, total_variance
+from pu_bench.data.weights import or_ones
 from pu_bench.seeds import child_seed
 
 # Candidates for C, before division by the features' total variance.
@@ -33,24 +33,28 @@ def label_classifier(C: float) -> LogisticRegression:
     return LogisticRegression(C=C, class_weight="balanced", max_iter=1000)
 
 
-def out_of_fold_scores(X: Matrix, s: Mask, C: float | None, seed: int) -> np.ndarray:
+def out_of_fold_scores(
+    X: Matrix, s: Mask, C: float | None, seed: int, weights: RowWeights | None = None
+) -> np.ndarray:
     """Logits of a class-balanced logistic regression. C=None chooses C by held-out likelihood."""
     if C is None:
-        return best_strength(X, s, seed)[1]
+        return best_strength(X, s, seed, weights)[1]
     fold_of = np.zeros(len(s), int)
     for fold, (_, held_out) in enumerate(folds(s, seed).split(s, s)):
         fold_of[held_out] = fold
     trains_on = fold_of[:, None] != np.arange(fold_of.max() + 1)
+    trains_on = trains_on * or_ones(weights, len(s))[:, None]
     return _logistic_regressions(X, s, trains_on, C)[np.arange(len(s)), fold_of]
 
 
 def _logistic_regressions(X: Matrix, s: Mask, trains_on: np.ndarray, C: float) -> np.ndarray:
     """Every row's logit under `label_classifier(C)`, fitted once for each column of `trains_on`.
 
+    A column has each row's weight in that fit, which is 0 if it is held out.
     Reading X is what takes the time, so all the fits share each pass over it.
     """
     rows, fits, centre = trains_on.sum(axis=0), trains_on.shape[1], column_means(X)
-    kinds = [trains_on & kind[:, None] for kind in (s, ~s)]
+    kinds = [trains_on * kind[:, None] for kind in (s, ~s)]
     weights, sign = (
         sum(kind / (2 * kind.sum(axis=0)) for kind in kinds),
         np.where(s, 1, -1)[:, None],
@@ -86,11 +90,14 @@ def _row_blocks(X: Matrix) -> list[tuple[slice, Matrix]]:
     return [(where, X[where]) for where in gen_batches(len(X), size)]
 
 
-def best_strength(X: Matrix, s: Mask, seed: int) -> tuple[float, np.ndarray]:
+def best_strength(
+    X: Matrix, s: Mask, seed: int, weights: RowWeights | None = None
+) -> tuple[float, np.ndarray]:
     """The C under which the held-out labels are likeliest, and its held-out logits."""
     strengths = np.array(STRENGTHS) / total_variance(X)
-    candidates = [(C, out_of_fold_scores(X, s, C, seed)) for C in strengths.tolist()]
-    weight, sign = compute_sample_weight("balanced", s), np.where(s, 1, -1)
+    candidates = [(C, out_of_fold_scores(X, s, C, seed, weights)) for C in strengths.tolist()]
+    w, sign = or_ones(weights, len(s)), np.where(s, 1, -1)
+    weight = w / np.where(s, w[s].sum(), w[~s].sum())
     return min(candidates, key=lambda pair: weight @ np.logaddexp(0, -sign * pair[1]))
 
 

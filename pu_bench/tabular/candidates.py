@@ -5,6 +5,8 @@ from sklearn.base import BaseEstimator, clone
 
 from pu_bench.data.tables.options import setting
 from pu_bench.errors import InputError
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import for_prepared_rows
 from pu_bench.methods.registry import list_methods, make_estimator
 from pu_bench.methods.trees import Trees  # noqa: F401 (saved models know it by this module)
 
@@ -32,7 +34,7 @@ def make_candidates(
     offered = {"random_state": seed, "prior": prior}
     unset = [key for key, value in estimator.get_params().items() if value is None]
     estimator.set_params(**{key: offered.get(key.rpartition("__")[2]) for key in unset})
-    return {type(estimator).__name__: estimator}
+    return {type(estimator).__name__: for_prepared_rows(estimator)}
 
 
 def within_reach(
@@ -46,5 +48,8 @@ def within_reach(
 
 
 def _by_name(name: str, prior: float | None, seed: int) -> BaseEstimator:
-    estimator = make_estimator(name, random_state=seed)
+    estimator = make_estimator(name, prepare=False, random_state=seed)
+    # `fit` sets its own threshold, on held-out scores. Only a network needs `balance` to rank.
+    if isinstance(estimator, Balanced) and not hasattr(estimator, "plan"):
+        estimator.set_params(balance=False)
     return estimator.set_params(prior=prior) if "prior" in estimator.get_params() else estimator

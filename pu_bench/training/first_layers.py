@@ -56,8 +56,9 @@ class MostlyBlankRows:
         return weight.mT.contiguous().mT
 
     def batches(self, order: np.ndarray, size: int) -> Iterator[sparse.csr_array]:
+        blank = self.rows.shape[0] - 1
         for first in range(0, len(order), size):
-            yield self.rows[np.append(order[first : first + size], len(order))]
+            yield self.rows[np.append(order[first : first + size], blank)]
 
     def layer(self, weight: Tensor, bias: Tensor, x: sparse.csr_array) -> Tensor:
         products = _sparse_times(x, weight.mT)

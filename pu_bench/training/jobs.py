@@ -6,12 +6,16 @@ from typing import Literal
 
 import numpy as np
 
+from pu_bench.arrays import Matrix
 from pu_bench.training.networks import Network, Weights
 from pu_bench.training.objectives import Objective
 from pu_bench.training.optimizers import Optimizer
+from pu_bench.training.sampling import Sampling
 from pu_bench.training.schedules import Schedule
 
 Precision = Literal["float32", "bfloat16"]
+# If a job's data has this entry, the trainer fills it with the trained network's score for each row.
+FINAL_SCORES = "final_scores"
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Recipe:
     schedule: Schedule = "constant"
     precision: Precision = "float32"  # of the first matrix product
     patience: int | None = None  # None trains every epoch, and keeps the last
+    sampling: Sampling | None = None  # None is each row once an epoch
 
 
 @dataclass(frozen=True)
@@ -55,3 +60,5 @@ class Job:
     watcher: Callable[[Trained], None] | None = None
     # For a method that trains again: makes the next job from this one's result.
     then: "Callable[[Trained], Job] | None" = None
+    # The rows to train on, if `plan` prepared them. Otherwise they are those that the trainer is given.
+    features: Matrix | None = None

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pu_bench.arrays import RowWeights
 from pu_bench.training import risks
 from pu_bench.training.losses import Loss
 from pu_bench.training.networks import Network, StackedWeights
@@ -122,11 +123,20 @@ class Objective(ABC):
         raise NotImplementedError(f"{type(self).__name__} cannot stop early")
 
 
-def holding_out(data: dict[str, Any], out: np.ndarray) -> dict[str, Any]:
-    """The rows `out` leave the masks `labelled` and `population`, for their `held_out_` twins."""
-    names = ("labelled", "population")
-    kept = {name: data[name] & ~out for name in names}
-    return data | kept | {f"held_out_{name}": data[name] & out for name in names}
+def holding_out(
+    data: dict[str, Any], out: np.ndarray, weights: RowWeights | None = None
+) -> dict[str, Any]:
+    """The rows `out` leave the masks `labelled` and `population`, for their `held_out_` twins.
+
+    Those are never drawn into a batch, so they hold the rows' `weights`, scaled to a mean of 1.
+    """
+    data = dict(data)
+    for name in ("labelled", "population"):
+        held_out = data[name] & out
+        if weights is not None and held_out.any():
+            held_out = held_out * weights / weights[held_out].mean()
+        data[name], data[f"held_out_{name}"] = data[name] & ~out, held_out
+    return data
 
 
 def pu_risk_parts(

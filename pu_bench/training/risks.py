@@ -1,4 +1,8 @@
-"""PU risk estimators. The last axis of every tensor runs over a batch's rows."""
+"""PU risk estimators. The last axis of every tensor runs over a batch's rows.
+
+The built-in losses and networks take their gradients from `by_hand.py`, which restates these risks.
+So to change what `nnpu` or `ramp` minimises, change that file too.
+"""
 
 from collections.abc import Callable
 from typing import Literal

@@ -16,11 +16,12 @@ from torch import Tensor
 from pu_bench.arrays import Matrix
 from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
-from pu_bench.seeds import child_seed, stream
+from pu_bench.seeds import child_seed, globals_state, seeded_globals, stream
 from pu_bench.training import by_hand
 from pu_bench.training.devices import repeatable
 from pu_bench.training.features import Features, as_tensor, input_gain
-from pu_bench.training.jobs import Job, Precision, Recipe, Trained
+from pu_bench.training.jobs import FINAL_SCORES, Job, Precision, Recipe, Trained
+from pu_bench.training.losses import Loss
 from pu_bench.training.networks import Network, StackedWeights, Weights
 from pu_bench.training.objectives import Batch, Objective, Team
 from pu_bench.training.stacking import first_twins, stacks_of, teams_of
@@ -38,12 +39,17 @@ Result = Trained | Exception
 
 def train(X: Matrix, jobs: Sequence[Job]) -> list[Result]:
     """Each job's result, or the reason it failed. One with a `then` gives its last job's."""
+    if any(job.features is not None for job in jobs):  # each has rows of its own
+        own_rows = [X if job.features is None else job.features for job in jobs]
+        pairs = zip(own_rows, jobs, strict=True)
+        return [train(rows, [replace(job, features=None)])[0] for rows, job in pairs]
     results = _train_each(X, [replace(job, watcher=None) if job.then else job for job in jobs])
     further = {}
     for index, (job, result) in enumerate(zip(jobs, results, strict=True)):
         if job.then and isinstance(result, Trained):
             try:
-                further[index] = replace(job.then(result), watcher=job.watcher)
+                with seeded_globals(job.recipe.seed, if_=_has_own_code(job)):
+                    further[index] = replace(job.then(result), watcher=job.watcher)
             except Exception as error:
                 results[index] = error
     last = dict(zip(further, train(X, list(further.values())) if further else [], strict=True))
@@ -87,8 +93,27 @@ def _train_or_halve(X: Matrix, jobs: list[Job], start: Weights) -> list[Result]:
 def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Result]:
     recipe = jobs[0].recipe
     dropout_seed = child_seed(recipe.seed, "dropout")
-    with repeatable(recipe.device), recipe.network.running(dropout_seed, recipe.device) as network:
+    if recipe.device == "cuda":
+        torch.cuda.current_device()  # starts CUDA, whose generator could not be seeded before
+    with (
+        repeatable(recipe.device),
+        seeded_globals(recipe.seed, if_=any(map(_has_own_code, jobs))),
+        recipe.network.running(dropout_seed, recipe.device) as network,
+    ):
         return _run_epochs(X, jobs, start, network)
+
+
+def _has_own_code(job: Job) -> bool:
+    """Whether training calls a user's objective, loss or network, which may draw random numbers."""
+    parts = [job.objective, job.recipe.network]
+    settings = [setting for part in parts for setting in vars(part).values()]
+    parts += [setting.function for setting in settings if isinstance(setting, Loss)]
+    parts += [setting for setting in settings if isinstance(setting, Network)]
+    return job.recipe.network.is_module or not all(map(is_built_in, parts))
+
+
+class _SharedChanceError(Exception):
+    """A run drew from a global generator, so its draws would depend on the rest of its stack."""
 
 
 def _run_epochs(X: Matrix, jobs: list[Job], start: Weights, network: Network) -> list[Result]:
@@ -104,10 +129,12 @@ def _run_epochs(X: Matrix, jobs: list[Job], start: Weights, network: Network) ->
     }
     hand = by_hand.ByHand(X, jobs, weights) if by_hand.suits(jobs[0], X) else None
     teams = [_Training(o, t, jobs[t.runs], gain) for o, t in teams_of(jobs, network, weights)]
-    steps = math.ceil(X.shape[0] / recipe.batch_size)
+    sampling = recipe.sampling
+    steps = math.ceil((sampling.size if sampling else X.shape[0]) / recipe.batch_size)
     trained = [w for name, w in weights.items() if network.trains(name)]
     update = Updates(trained, [job.recipe for job in jobs], steps)
     shuffler = stream(recipe.seed, "batches")
+    untouched = globals_state() if len(jobs) > 1 and any(map(_has_own_code, jobs)) else None
 
     def every_score(team: Team) -> Tensor:
         return features().apply(team.scores, at_once)
@@ -119,7 +146,7 @@ def _run_epochs(X: Matrix, jobs: list[Job], start: Weights, network: Network) ->
         weights |= {name: w.detach()[:width] for name, w in weights.items()}
         update.keep(width)
         held = teams[: teams.index(going[-1]) + 1]  # with any that stopped early among them
-        order = shuffler.permutation(X.shape[0])
+        order = sampling.order(shuffler) if sampling else shuffler.permutation(X.shape[0])
         if hand:
             risks = [training.batch_risks for training in held]
             gradients = hand.epoch(weights, [training.team for training in held], order, risks)
@@ -132,6 +159,8 @@ def _run_epochs(X: Matrix, jobs: list[Job], start: Weights, network: Network) ->
                 update(gradient, rates[step])
         for training in going:
             training.end_epoch(partial(every_score, training.team))
+        if untouched and globals_state() != untouched:
+            raise _SharedChanceError  # the stack is then halved, until such a run trains alone
     return [result for training in teams for result in training.results]
 
 
@@ -184,6 +213,8 @@ class _Training:
         self.objective.end_epoch(team, every_score, done / self.epochs)
         if done < self.epochs and not (self.stopping or any(job.watcher for job in self.jobs)):
             return
+        if FINAL_SCORES in team.data:
+            team.data[FINAL_SCORES] = every_score()
         state = team.weights | {DATA + name: v for name, v in team.data.items() if v.ndim <= 2}
         for run, job in enumerate(self.jobs):
             if job.watcher and isinstance(so_far := self._result(state, run, done), Trained):
@@ -202,7 +233,9 @@ class _Training:
         risks = torch.stack(self.epoch_risks[:epochs])[:, run].cpu().numpy().astype(float)
         trained = (w for name, w in own.items() if self.team.network.trains(name))  # masks hold −∞
         if not (np.abs(risks).max() < MOST_RISK and all(np.isfinite(w).all() for w in trained)):
-            return DivergedError("training diverged: scale the features or lower the learning rate")
+            return DivergedError(
+                "training diverged: lower the learning rate, or scale the features"
+            )
         numbers = {name: float(values) for name, values in data.items() if values.ndim == 0}
         rows = {name: values for name, values in data.items() if values.ndim == 1}
         return Trained(own, risks, self.gain, numbers, rows)

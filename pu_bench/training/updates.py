@@ -32,7 +32,7 @@ class Updates:
         self.optimizer = OPTIMIZERS[first.optimizer](
             self.directions or self.weights, first.momentum, first.weight_decay * self.alike
         )
-        self.decays = torch.tensor([r.weight_decay for r in recipes], device=first.device)
+        self.decays = self.weights[0].new_tensor([r.weight_decay for r in recipes])
 
     def rates(self, epoch: int) -> list[float] | Tensor:
         """The learning rate at each step of an epoch: one number, or one for each run."""

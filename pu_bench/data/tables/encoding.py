@@ -89,10 +89,8 @@ class Encoder:
             transformers[name] = _tfidf(_input(table[name]), MOST_WORDS // len(texts))
         for name, limit in level_limits(table).items():
             transformers[name] = _one_hot(limit).fit(_input(table[name]))
-        scaled = [
-            Scaling.of(_input(table[name])).moments for name in kinds if kinds[name] in INPUTS
-        ]
-        scaling = Scaling(np.vstack(scaled)) if scaled else None
+        numbers = [_input(table[name]) for name in kinds if kinds[name] in INPUTS]
+        scaling = Scaling.joined([Scaling.of(column) for column in numbers]) if numbers else None
         encoder = cls(transformers, [], False, typing, kinds, scaling, table.attrs.get(CODES, ()))
         widths = [
             step.width if isinstance(step, Scaling) else _block(step, table[name][:1]).shape[1]
@@ -109,7 +107,7 @@ class Encoder:
         start = 0
         for name, kind in self.kinds.items():
             if self.scaling and kind in INPUTS:
-                yield name, Scaling(self.scaling.moments[start : start + INPUTS[kind]])
+                yield name, self.scaling.part(slice(start, start + INPUTS[kind]))
                 start += INPUTS[kind]
             else:
                 yield name, self.transformers[name]

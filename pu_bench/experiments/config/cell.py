@@ -16,18 +16,25 @@ from pu_bench.experiments.config.method import Method
 from pu_bench.experiments.config.paths import without_folders
 from pu_bench.experiments.config.schema import Config
 from pu_bench.experiments.config.search import search_settings, trial_node
+from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.tuning import Settings, list_trials
 from pu_bench.training.devices import resolve_device
 
 
 class Condition:
     def __init__(
-        self, config: Config, names: dict[str, str], overrides: dict[str, str], part: str
+        self,
+        config: Config,
+        names: dict[str, str],
+        overrides: dict[str, str],
+        part: str,
+        read_keys: Collection[str],
     ) -> None:
         self.config = config
         self.names = names  # the option chosen in each group
         self.overrides = overrides  # by key, as typed
         self.part = part  # "grid", or the name of one of the experiment's extra grids
+        self.read_keys = read_keys  # those of `trainer` and `model` that a ${...} refers to
         self.method = Method(config.node("method"))
         self.settings = self._settings()
         value, offset = config.node("prior").get("value", 0), config.prior.offset
@@ -56,6 +63,17 @@ class Condition:
     def _checked(self, method: Method) -> dict[str, Any]:
         supplied = {"scenario": self.config.labeling.scenario, "device": "cpu", "random_state": 0}
         return method.checked_settings(self.names["method"], supplied)
+
+    def is_reached_by(self, key: str) -> bool:
+        """False for a key that only some methods have, if this one's method has not."""
+        if key == "labeling.checked":
+            return self.method.takes_checked or not self.config.labeling.checked
+        if key.partition(".")[0] not in ("trainer", "model"):
+            return True
+        return any(
+            f"{key}.".startswith(f"{read}.") or read.startswith(f"{key}.")
+            for read in self.read_keys
+        )
 
     @cached_property
     def trials(self) -> list[Settings]:
@@ -226,11 +244,13 @@ def _without_defaults(value: Any) -> Any:
     """Drop arguments at their defaults, so that adding an argument leaves old identities alone."""
     if not isinstance(value, Mapping):
         return value
-    accepted = parameters(locate(value["_target_"])) if is_component(value) else {}
+    target = locate(value["_target_"]) if is_component(value) else None
+    defaults = {key: p.default for key, p in parameters(target).items()} if target else {}
+    if isinstance(target, type) and issubclass(target, Balanced):
+        # An identity with no `balance` is that of the method as published, whatever the default.
+        value, defaults["balance"] = {"balance": defaults.get("balance", False), **value}, False
     return {
         key: _without_defaults(item)
         for key, item in value.items()
-        if key not in accepted
-        or isinstance(item, Given)
-        or repr(item) != repr(accepted[key].default)
+        if key not in defaults or isinstance(item, Given) or repr(item) != repr(defaults[key])
     }

@@ -1,6 +1,7 @@
 """Expand a request into its checked cells."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -62,6 +63,19 @@ def _with_later_keys(values: dict[str, Any]) -> dict[str, Any]:
     return filled
 
 
+def _read_keys(config: DictConfig) -> set[str]:
+    """The keys of `trainer` and `model` that the other groups' `${...}` refer to."""
+    groups = [config.get(group) for group in ("method", "prior", "dataset", "noise", "encoder")]
+    found = _referred_to(groups)
+    return found | _referred_to([config.get("model")]) if "model" in found else found
+
+
+def _referred_to(nodes: Sequence[Any]) -> set[str]:
+    values = [OmegaConf.to_container(node) for node in nodes if OmegaConf.is_config(node)]
+    texts = " ".join(str(value) for _, value in leaves(values) if "${" in str(value))
+    return set(re.findall(r"[{:,] *\.*((?:trainer|model)\b[\w.]*)", texts))
+
+
 def _refuse_cnn_on_vectors(condition: Condition) -> None:
     """It would take 768 numbers for an RGB image of 16 × 16 pixels, and train without a word."""
     if condition.pretrained and any(
@@ -91,6 +105,15 @@ class Grid:
         self.hydra = self._base.hydra
         self.experiment: str | None = self.hydra.runtime.choices.get("experiment")
         self.is_multirun = request.multirun or self.hydra.mode == RunMode.MULTIRUN
+
+    @cached_property
+    def overridden(self) -> list[str]:
+        """The keys that the request itself sets."""
+        keys = []
+        for override in self.composer.overrides:
+            key, value = override.key_or_group, override.value()
+            keys += [f"{key}.{inner}" for inner in value] if isinstance(value, dict) else [key]
+        return keys
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -160,6 +183,7 @@ class Grid:
             on_objects = [c for c in files if self._objects.is_set_on_object(c, files)]
             for choice in (*on_objects, *(choices[0] for choices in on_top)):
                 self._set(config, choice, names)
+            read_keys = _read_keys(config)
             conditions: dict[tuple[str, ...], tuple[dict[str, Any], Condition]] = {}
             for chosen, values in resolved(config, on_top):
                 lines = {c.key: c.line for c in (*files, *chosen) if c.key != "seed"}
@@ -167,7 +191,7 @@ class Grid:
                 # Checking is done once for all the seeds of a condition.
                 if known not in conditions or conditions[known][0] != values:
                     checked = check_config(self._objects.filled(values))
-                    conditions[known] = values, Condition(checked, names, lines, part)
+                    conditions[known] = values, Condition(checked, names, lines, part, read_keys)
                 yield Cell(conditions[known][1], seed)
             OmegaConf.copy_cache(config, self._base)
 
@@ -201,7 +225,8 @@ class Grid:
             values[group], names[group] = own.values[group], own.options[group]
         for choice in chosen:
             if stand_in := self._objects.stand_in(choice):
-                values[choice.key], names[choice.key] = stand_in, choice.value
+                settings = self._objects.shared_settings(choice, self.overridden)
+                values[choice.key], names[choice.key] = stand_in | settings, choice.value
             elif _names_a_model(choice):
                 values["encoder"], names["encoder"] = (
                     {"name": choice.value, "size": None},

@@ -4,6 +4,7 @@ import dis
 import hashlib
 import inspect
 import json
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator, MappingView
@@ -102,21 +103,16 @@ class ContentHasher:
         is_own = _is_own(module)
         if not self.with_code or not (is_own or "<" in name):
             return [module, name]
-        # A module's file is hashed too, and its other variables may differ by machine.
-        has_file = module != "__main__" and hasattr(sys.modules.get(module), "__file__")
         if isinstance(value, type):
             named = {k: v for k, v in vars(value).items() if callable(v) or k[:2] != "__"}
             held: Any = value.__bases__
-            has_file = has_file and "<" not in name
         else:
             attributes = {f".{key}": item for key, item in vars(value).items()}
-            named = _globals_read(value) | attributes if is_own else {}
-            if is_own and not has_file:  # a file's imports are found in its text
-                self.modules |= _imported_inside(value.__code__)
+            named = _globals_read(value) | _environment_read(value) | attributes if is_own else {}
+            self.modules |= _imported_inside(value.__code__) if is_own else set()
             closure = [cell.cell_contents for cell in value.__closure__ or () if _is_set(cell)]
             held = value.__code__, value.__defaults__, value.__kwdefaults__, closure
-        kept = {k: v for k, v in named.items() if not has_file or _is_code_or_number(v)}
-        return [name, self.hash(held), self.hash(kept)]
+        return [name, self.hash(held), self.hash(named)]
 
 
 def _state(value: Any) -> list[Any]:
@@ -153,21 +149,31 @@ def _is_set(cell: CellType) -> bool:
     return cell != CellType()
 
 
-def _is_code_or_number(value: Any) -> bool:
-    kinds = int | float | ModuleType | property | cached_property | classmethod
-    return callable(value) or isinstance(value, kinds)
+def _environment_read(function: FunctionType) -> dict[str, str]:
+    """The environment variables that a function names, if it reads any."""
+    words = {
+        step.argval for step in _instructions(function.__code__) if isinstance(step.argval, str)
+    }
+    return environment_named(words)
+
+
+def environment_named(words: set[str]) -> dict[str, str]:
+    """The environment variables among the names and strings of some code, if it reads any."""
+    if words.isdisjoint({"environ", "getenv"}):
+        return {}
+    return {f"${name}": os.environ[name] for name in sorted(words) if name in os.environ}
 
 
 def _globals_read(function: FunctionType) -> dict[str, Any]:
     """The globals that a function reads, and what it may read from the user's own modules."""
     steps = list(_instructions(function.__code__))
     read = [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
-    found = {name: function.__globals__[name] for name in read if name in function.__globals__}
+    variables = {k: v for k, v in function.__globals__.items() if k != "__file__"}  # it may move
+    found = {name: variables[name] for name in read if name in variables}
     attributes = [step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")]
     for name, module in list(found.items()):
         if isinstance(module, ModuleType) and _is_own(module.__name__):
-            own = {a: vars(module).get(a) for a in attributes}
-            found |= {f"{name}.{a}": v for a, v in own.items() if _is_code_or_number(v)}
+            found |= {f"{name}.{a}": vars(module)[a] for a in attributes if a in vars(module)}
     return found
 
 

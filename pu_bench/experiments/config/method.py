@@ -8,7 +8,7 @@ from sklearn.utils.validation import has_fit_parameter
 from pu_bench.components import Node, build, locate, nested_estimators, parameters
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.schema import SUPPLIED
-from pu_bench.methods.base import PUClassifier
+from pu_bench.methods.base import PUClassifier, for_prepared_rows
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.methods.registry import sees_true_labels, told_true_rates
 
@@ -21,8 +21,6 @@ class Method:
         self._parts = [(locate(n["_target_"]), n) for n in (node, *nested_estimators(node))]
         self.supervised = any(sees_true_labels(target) for target, _ in self._parts)
         self.knows_rates = any(told_true_rates(target) for target, _ in self._parts)
-        # Whether the config group `prior` reaches it.
-        self.takes_prior = self.takes("prior") and not self.knows_rates
         self.takes_checked = False  # known once `checked_settings` has built the estimator
         self.is_network = any(
             isinstance(target, type) and issubclass(target, NeuralClassifier)
@@ -32,6 +30,11 @@ class Method:
             isinstance(target, type) and issubclass(target, PUClassifier)
             for target, _ in self._parts
         )
+
+    @property
+    def takes_prior(self) -> bool:
+        """Whether the config group `prior` reaches it."""
+        return self.takes("prior") and not self.knows_rates and "prior" not in self._unused
 
     def takes(self, argument: str) -> bool:
         """Whether it has this argument, and its config leaves the value to the runner."""
@@ -43,11 +46,12 @@ class Method:
             name: argument.default
             for name, argument in parameters(self._parts[0][0]).items()
             if isinstance(argument.default, int | float | str)
-            and name not in (*self.node, *SUPPLIED, *self._unused)
+            and name not in (*self.node, *SUPPLIED, "prepare", *self._unused)
         }
 
     def build(self, **supplied: Any) -> Any:
-        return build(self.node, **supplied)
+        """The estimator, for rows that the runner has prepared."""
+        return for_prepared_rows(build(self.node, **supplied))
 
     def checked_settings(self, name: str, supplied: Mapping[str, Any]) -> dict[str, Any]:
         """Those that can affect the result. Refuses now what `fit` would refuse in mid-sweep."""

@@ -15,6 +15,7 @@ from pu_bench.experiments.config.axes import Choice
 from pu_bench.experiments.config.hashing import content_hash
 from pu_bench.experiments.config.request import GROUPS, name_of
 from pu_bench.experiments.config.schema import SUPPLIED
+from pu_bench.methods.base import PUClassifier
 
 STAND_IN = "_object_"
 
@@ -23,12 +24,27 @@ class Objects:
     """A config holds only plain values, so until it is resolved each object has a stand-in."""
 
     def __init__(self, objects: Mapping[tuple[str, str], Any]) -> None:
+        self._objects = objects
         self._places = {named: place for place, named in enumerate(objects)}
         self._nodes = [_node(key, name, value) for (key, name), value in objects.items()]
 
     def stand_in(self, choice: Choice) -> dict[str, int] | None:
         place = self._places.get((choice.key, str(choice.value)))
         return None if place is None else {STAND_IN: place}
+
+    def shared_settings(self, choice: Choice, keys: Sequence[str]) -> dict[str, str]:
+        """What a method's YAML file would say, for these keys to reach an estimator of ours."""
+        chosen = self._objects[choice.key, str(choice.value)]
+        if choice.key != "method" or not isinstance(chosen, PUClassifier):
+            return {}
+        references = {
+            key.removeprefix("trainer."): f"${{{key}}}"
+            for key in keys
+            if key.startswith("trainer.")
+        }
+        if any(key.partition(".")[0] == "model" for key in keys):
+            references["model"] = "${model}"
+        return {name: text for name, text in references.items() if name in parameters(type(chosen))}
 
     def is_set_on_object(self, choice: Choice, chosen: Sequence[Choice]) -> bool:
         """Whether the choice's key lies inside an object that is among those chosen."""

@@ -14,6 +14,7 @@ from pu_bench.checks import (
     Scenario,
     Seed,
     Share,
+    Switch,
     check_arguments,
 )
 from pu_bench.components import SEARCH, Given, is_component, locate, parameters
@@ -38,7 +39,7 @@ SUPPLIED = {
 
 
 class Section(BaseModel):
-    """A key added later gets a default here that keeps the old behaviour, and so old identities."""
+    """A key that is left at its default here is no part of a cell's identity."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
 
@@ -72,7 +73,7 @@ class Trainer(Section):
     schedule: Schedule = "constant"
     precision: Literal["float32", "bfloat16"] = "float32"
     patience: Count | None = None
-    balance: bool = False
+    balance: Switch = "auto"
 
 
 class Tuning(Section):
@@ -99,7 +100,7 @@ class Group(Section):
 
 
 class DatasetGroup(Group):
-    preprocess: Preprocess = "standardize"
+    preprocess: Preprocess = "auto"
     suggests: dict[str, Any] = Field(default_factory=dict)  # read by interpolation alone
 
 
@@ -194,6 +195,10 @@ def check_node(node: dict[str, Any], key: str) -> dict[str, Any]:
         if name in SUPPLIED and key in GROUPS and not isinstance(value, Given):
             raise InputError(
                 f"{key}.{name} is set by the runner; use seed, device or labeling.scenario"
+            )
+        if name == "prepare" and key == "method" and value is True:
+            raise InputError(
+                "method.prepare: a sweep prepares the rows, as dataset.preprocess says"
             )
         if name not in (*accepted, "_target_", "_partial_", *positional) and not takes_any:
             valid = ", ".join(other for other in accepted if other not in SUPPLIED) or "none"

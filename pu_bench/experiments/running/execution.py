@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, RawFeatures, Rows
+from pu_bench.checks import is_built_in
 from pu_bench.components import build
 from pu_bench.data.checked import rows_to_check
 from pu_bench.data.datasets import Dataset
@@ -28,7 +29,7 @@ from pu_bench.methods.together import Task, fit_all, stacks
 from pu_bench.methods.tuning import Judge, Settings, estimated_rates, rows_to_hold_out
 from pu_bench.metrics import classification_metrics, ranking_metrics, summed_rises
 from pu_bench.scoring import ranking_scores
-from pu_bench.seeds import stream
+from pu_bench.seeds import seeded_globals, stream
 
 CRITERION = "validation/criterion"
 
@@ -107,7 +108,7 @@ class Split:
         self._samples: dict[str, Sample] = {}
         self._priors: dict[tuple[bytes, bytes, str], float] = {}
         self._rates: dict[tuple[bytes, bytes, str], tuple[float, float]] = {}
-        self._trials = Trials()
+        self._trials = Trials(self.seed)
 
     def _rows(self) -> tuple[Rows, Rows]:
         y, fixed, split = self.dataset.y, self.dataset.test, self.config.split
@@ -143,17 +144,19 @@ class Split:
                 None if labels is None else labels[self.train]
                 for labels in (self.dataset.s, self.dataset.observed)
             )
-            self._samples[key] = draw_sample(
-                self.y_train,
-                labeling.frequency,
-                labeling.scenario,
-                build(noise),
-                self.seed,
-                given,
-                self.features[0] if labeling.bias or reads_features(build(noise)) else None,
-                labeling.bias,
-                observed,
-            ).holding_out(self.config.split.validation_size, self.seed)
+            with seeded_globals(self.seed):
+                sample = draw_sample(
+                    self.y_train,
+                    labeling.frequency,
+                    labeling.scenario,
+                    build(noise),
+                    self.seed,
+                    given,
+                    self.features[0] if labeling.bias or reads_features(build(noise)) else None,
+                    labeling.bias,
+                    observed,
+                )
+            self._samples[key] = sample.holding_out(self.config.split.validation_size, self.seed)
         return self._samples[key]
 
     def prior(self, cell: Cell, X: Matrix) -> float:
@@ -163,7 +166,10 @@ class Split:
         if key not in self._priors:
             # `build` hands over only what the function names, and only `known` names true_labels.
             offered = {"X": X.copy(), "s": sample.s.copy(), "true_labels": self.y_train.copy()}
-            self._priors[key] = float(build(node, scenario=scenario, seed=self.seed, **offered)())
+            with seeded_globals(self.seed):
+                self._priors[key] = float(
+                    build(node, scenario=scenario, seed=self.seed, **offered)()
+                )
         prior, offset = self._priors[key], config.prior.offset
         return float(np.clip(prior + offset, 0.001, 0.999)) if offset else prior
 
@@ -217,12 +223,12 @@ class Split:
         }
         watcher = partial(self._test_epoch, by_estimator) if self.curves else None
         start = time.perf_counter()
-        failures = fit_all(X, tasks, watcher)
+        failures = fit_all(X, tasks, watcher, self.seed)
         seconds = (time.perf_counter() - start) / max(len(tasks), 1)
         for (cell, outcome), (estimator, *_), failure in zip(ready, tasks, failures, strict=True):
             outcome.error, outcome.seconds = failure, outcome.seconds + seconds
             if failure is None:
-                with outcome.catching():
+                with outcome.catching(), seeded_globals(self.seed, if_=not is_built_in(estimator)):
                     self._assess(cell, estimator, outcome)
         return outcomes
 
@@ -296,6 +302,7 @@ class Split:
             ranking_scores(estimator, train[rows[probe]]),
             found["predicted_positive"],
             outcome.metrics.get("prior/used"),
+            getattr(estimator, "balance", None),
         )
         if cell.condition.method.knows_rates:  # past η = 1 − π, to rank labelled rows low is right
             outcome.faults.pop("ranks_backwards", None)

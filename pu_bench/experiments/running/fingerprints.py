@@ -13,6 +13,7 @@ from pu_bench.data.datasets import Dataset
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.experiments.config.cell import Condition
 from pu_bench.experiments.config.hashing import ContentHasher, digest, is_installed
+from pu_bench.experiments.running.outside_reads import OutsideReads
 
 # Everything that computes a result is imported from here, or is named in the config.
 ROOT = "pu_bench.experiments.running.execution"
@@ -26,7 +27,7 @@ class CodeHasher:
     def __init__(self) -> None:
         self._file = cache(_source_file)
         self._model_hash = cache(Pretrained.content_hash)
-        self._read = cache(_read)
+        self._read = cache(self._hash_and_imports)
         self._module_hashes = cache(self._hash_with_imports)
 
     def tags(self, condition: Condition) -> dict[str, str]:
@@ -50,6 +51,14 @@ class CodeHasher:
         modules = " ".join(f"{hashes[name][:6]}:{name}" for name in sorted(hashes))
         return {"code": digest([hashes, own]), "modules": modules}
 
+    @staticmethod
+    def _hash_and_imports(name: str, path: Path) -> tuple[str, frozenset[str]]:
+        text_hash, imported = _read(name, path)
+        if name.partition(".")[0] == "pu_bench" or is_installed(path):
+            return text_hash, imported
+        outside = OutsideReads.of(name, path)
+        return digest([text_hash, outside.contents]), imported | outside.modules
+
     def _hash_with_imports(self, named: frozenset[str], met: frozenset[str]) -> dict[str, str]:
         # Of installed libraries, only those that the cell names are followed. Runs log the versions.
         packages = {name.split(".")[0] for name in named} - {"sklearn", "torch", "torchvision"}
@@ -59,7 +68,10 @@ class CodeHasher:
             seen.add(name)
             path = None if name.startswith(IGNORED) else self._file(name)
             if path and (name.split(".")[0] in packages or not is_installed(path)):
-                hashes[name], imported = self._read(name, path)
+                try:
+                    hashes[name], imported = self._read(name, path)
+                except SyntaxError:  # a file that cannot be imported affects no result
+                    continue
                 # Importing a module runs its packages' __init__ too. Ours only name their exports.
                 parent = name.rpartition(".")[0]
                 is_theirs = parent and not name.startswith("pu_bench.")

@@ -28,6 +28,8 @@ class Step:
     reason: str | None  # why the cell is to be trained; None if its run is reused
     save: list[str]  # what was asked for, and what the run that it replaces had
     imported_code: str | None = None  # the tag `code` of the imported run that it reuses
+    # When the run that it replaces ended. Its own must end later, whatever the two clocks say.
+    after: int = 0
 
 
 def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
@@ -52,7 +54,8 @@ def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
                 reason = _why_train(run, hashes, save, force)
                 theirs = run.tags["code"] if run and run.is_imported and not reason else None
                 save += run.saved if run else []
-                step = Step(cell, source, hashes, reason, save, theirs)
+                after = run.ended if run and not run.is_imported else 0
+                step = Step(cell, source, hashes, reason, save, theirs, after)
                 steps.append((dataset.X.size, step))
     return [step for _, step in sorted(steps, key=lambda sized: -sized[0])]
 

@@ -53,11 +53,12 @@ class Recorder:
             )
         metrics = outcome.metrics | {"train/seconds": outcome.seconds}
         name, files = cell.named_by(self.swept), {CONFIG: config.encode(errors="replace")}
+        ended = max(now(), step.after + 1)
         if outcome.error:
-            return Run(name, "FAILED", started, now(), cell.params, metrics, tags, {}, files)
+            return Run(name, "FAILED", started, ended, cell.params, metrics, tags, {}, files)
         saved, saved_tags = evidence(outcome, step.save)
         curves, files, tags = _curves(outcome, step.save), files | saved, tags | saved_tags
-        return Run(name, "FINISHED", started, now(), cell.params, metrics, tags, curves, files)
+        return Run(name, "FINISHED", started, ended, cell.params, metrics, tags, curves, files)
 
     def _command(self, cell: Cell) -> str:
         condition = cell.condition
@@ -66,7 +67,7 @@ class Recorder:
         lines = [
             line
             for key, line in condition.overrides.items()
-            if key.split(".")[0] not in RUN_CONTROLS
+            if key.split(".")[0] not in RUN_CONTROLS and condition.is_reached_by(key)
         ]
         if self.tags["experiment"] != "none":  # for its settings, and not for its grid
             lines += [f"experiment={self.tags['experiment']}", "hydra.mode=RUN"]

@@ -14,6 +14,7 @@ from pu_bench.data.tables.columns import TYPED
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
+from pu_bench.seeds import seeded_globals
 
 
 def data_hash(dataset: Dataset) -> str:
@@ -80,7 +81,8 @@ class Source:
 
 
 def _load(node: Node, seed: int) -> Dataset:
-    dataset = build(node, seed=seed)()
+    with seeded_globals(seed):
+        dataset = build(node, seed=seed)()
     if not isinstance(dataset, Dataset):
         raise InputError(f"{node['_target_']} should return a pu_bench.Dataset(X, y)")
     return dataset

@@ -13,6 +13,7 @@ from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.together import Task, fit_all, stacks
 from pu_bench.methods.tuning import Judge, best_trial
 from pu_bench.scoring import ranking_scores
+from pu_bench.seeds import seeded_globals
 
 Predictions = tuple[Scores, Mask]
 
@@ -30,7 +31,8 @@ class Search:
 class Trials:
     """Keeps each trial's predictions, since the labels and the oracle choose among the same ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
         self._found: dict[str, Predictions | Exception] = {}
 
     def fit(self, X: Matrix, searches: Sequence[Search]) -> None:
@@ -49,9 +51,10 @@ class Trials:
                 (estimator, *(labels[~held_out] for labels in given))
                 for estimator, *given in new.values()
             ]
-            errors, rows = fit_all(X[~held_out], tasks), X[held_out]
+            errors, rows = fit_all(X[~held_out], tasks, seed=self._seed), X[held_out]
             for name, (estimator, *_), error in zip(new, tasks, errors, strict=True):
-                self._found[name] = error or _attempt(predictions, estimator, rows)
+                with seeded_globals(self._seed):
+                    self._found[name] = error or _attempt(predictions, estimator, rows)
 
     def choose(self, search: Search) -> tuple[int, list[float]]:
         """The best trial's number, and each one's criterion, which is NaN if it failed."""

@@ -96,6 +96,8 @@ def read_archive(file: Path) -> Iterator[Run]:
 def _received(run: Run, file: Path) -> Run:
     if not (re.fullmatch("[0-9a-f]{32}", run.run_id) and set(CELL_TAGS) <= set(run.tags)):
         raise ValueError("a run lacks its id or its cell")
+    if run.flaw:
+        raise ValueError(f"the run {run.name!r} is impossible: {run.flaw}")
     run.points(), run.dataset()  # these raise now for values that could not be logged
     files = {path: content for path, content in run.files.items() if path in FILES.values()}
     files[CONFIG] = run.tags.get("config", "").encode(errors="replace")

@@ -19,22 +19,30 @@ FILE_LOADERS = ("pu_bench.data.tables.dataset.table", "pu_bench.data.text.svmlig
 def latest(runs: Iterable[Run]) -> dict[str, Run]:
     """The run that stands for each cell key.
 
-    It is the newest, but a failure never displaces a success of the same code on the same data.
+    It is the newest of those trained here, or else the newest imported one: another machine's clock
+    may be wrong. A failure never displaces a success of the same code on the same data, and an
+    imported failure displaces no success.
     """
     chosen: dict[str, Run] = {}
-    for run in sorted(runs, key=lambda run: run.ended):
+    for run in sorted(runs, key=_precedence):
         held = chosen.get(run.tags["cell"])
-        same = held and all(held.tags[tag] == run.tags[tag] for tag in ("code", "data"))
-        if not (held and same and held.status == "FINISHED" and run.status == "FAILED"):
-            chosen[run.tags["cell"]] = run
+        if held and held.status == "FINISHED" and run.status == "FAILED":
+            is_repeat = all(held.tags[tag] == run.tags[tag] for tag in ("code", "data"))
+            if is_repeat or run.is_imported:
+                continue
+        chosen[run.tags["cell"]] = run
     return chosen
+
+
+def _precedence(run: Run) -> tuple[bool, int]:
+    return not run.is_imported, run.ended
 
 
 def outdated(runs: Iterable[Run]) -> set[str]:
     """The cell keys of the runs whose data set has other content in a newer one of `runs`."""
     newest: dict[tuple[Any, ...], str] = {}
     keys = set()
-    for run in sorted(runs, key=lambda run: -run.ended):
+    for run in sorted(runs, key=_precedence, reverse=True):
         dataset = sorted(item for item in run.params.items() if item[0].split(".")[0] == "dataset")
         dataset = [item for item in dataset if item[1] != "None"]  # older runs lack newer keys
         contents = {(*dataset, run.params.get("seed")): run.tags["data"]}

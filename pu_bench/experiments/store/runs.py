@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import platform
 import re
 import subprocess
@@ -20,6 +21,22 @@ CONFIG, SCORES = "config.yaml", "scores.csv"
 # A copy of test/accuracy whose step is the noise rate in percent. MLflow draws lines only against
 # steps, and its comparisons open on the metric that was logged first.
 AGAINST_NOISE = "accuracy"
+# Every finished run of a cell has these, under test/.
+TEST_METRICS = (
+    "accuracy",
+    "balanced_accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "roc_auc",
+    "pr_auc",
+    "predicted_positive",
+)
+# The metrics that lie between 0 and 1.
+SHARES = re.compile(
+    rf"test(_by_epoch)?/({'|'.join(TEST_METRICS)})|(test|data)/positive_share|validation/pu_auc"
+    r"|prior/(true|low|high)|noise/(rate|wrong|estimated|low|high)"
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,24 @@ class Run:
     @property
     def is_imported(self) -> bool:
         return "imported" in self.tags
+
+    @property
+    def flaw(self) -> str | None:
+        """What shows that no sweep gave this result for a cell, if anything does."""
+        if self.status == "FAILED":
+            return None
+        if lacking := [name for name in TEST_METRICS if f"test/{name}" not in self.metrics]:
+            return f"it finished, but has no test/{lacking[0]}"
+        curves = [(name, v) for name, values in self.curves.items() if name != RISK for v in values]
+        for name, value in (*self.metrics.items(), *curves):
+            if SHARES.fullmatch(name) and not -1e-9 <= value <= 1 + 1e-9:
+                return f"its {name} is {value:g}, and must lie between 0 and 1"
+            if (
+                name.startswith(("data/", "train/seconds", "prior/used"))
+                and not 0 <= value < math.inf
+            ):
+                return f"its {name} is {value:g}"
+        return None
 
     def points(self) -> list[tuple[str, float, int]]:
         """Each metric's name, value and step."""

@@ -121,7 +121,7 @@ class Store:
         for run in runs:
             if run.metrics.get(AGAINST_NOISE, 0) == run.metrics.get("test/accuracy"):
                 run.metrics.pop(AGAINST_NOISE, None)  # it is there for MLflow's UI alone
-        return runs
+        return [_as_failed(run) if run.is_imported and run.flaw else run for run in runs]
 
     def curve(self, run_id: str, metric: str = RISK) -> list[float]:
         with self.clear_errors():
@@ -145,6 +145,12 @@ _DRIVER_PACKAGES = {
     "psycopg": "'psycopg[binary]'",
     "psycopg2": "psycopg2-binary",
 }
+
+
+def _as_failed(run: Run) -> Run:
+    """An impossible result that is in the store already must reach no mean."""
+    tags = run.tags | {"error": f"the imported run is impossible: {run.flaw}"}
+    return replace(run, status="FAILED", metrics={}, tags=tags)
 
 
 def _storable(run: Run, receipt: str) -> Run:

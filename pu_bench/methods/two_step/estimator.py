@@ -8,9 +8,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from pu_bench.arrays import Mask, Matrix, Scores
-from pu_bench.checks import Count, Positive, Rate, Scenario, Share
+from pu_bench.checks import Count, Positive, Rate, Share
 from pu_bench.errors import FallbackWarning
-from pu_bench.methods.base import PUClassifier, with_parameters
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import with_parameters
 from pu_bench.methods.learners import Learner, learner_probability, make_learner
 from pu_bench.methods.two_step import negatives
 from pu_bench.methods.two_step.classifiers import best_round, successive_models
@@ -20,7 +21,7 @@ from pu_bench.seeds import stream
 
 
 @with_parameters
-class TwoStep(PUClassifier):
+class TwoStep(Balanced):
     """Finds reliable negatives among the unlabelled rows, then learns the labelled rows against them.
 
     Parameters
@@ -74,7 +75,6 @@ class TwoStep(PUClassifier):
     spy_noise: Rate = 0.15
     em_rounds: Count = 10
     svm_rounds: Count = 20
-    scenario: Scenario = "single_set"
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         scores = self._step1_scores(X, s, seed)
@@ -88,31 +88,43 @@ class TwoStep(PUClassifier):
                 FallbackWarning,
                 stacklevel=3,
             )
-        self.reliable_negatives_ = np.flatnonzero(reliable)
+        self.reliable_negatives_ = self._row_numbers(reliable)
         self.model_ = self._step2_model(X, s, reliable, seed)
+        self._answer_for_prior(X, s, seed)
 
     def _step1_scores(self, X: Matrix, s: Mask, seed: int) -> Scores:
         if self.step1 == "rocchio":
-            return negatives.rocchio(X, s)
+            return negatives.rocchio(X, s, self.row_weights)
         if self.step1 == "naive_bayes":
-            return negatives.naive_bayes(X, s, self.smoothing)
+            return negatives.naive_bayes(X, s, self.smoothing, self.row_weights)
         if self.step1 == "one_dnf":
-            return negatives.one_dnf(X, s)
+            return negatives.one_dnf(X, s, self.row_weights)
         rng = stream(seed, "spies")
         return negatives.spy(
-            X, s, rng, self.spy_share, self.spy_noise, self.smoothing, self.em_rounds
+            X,
+            s,
+            rng,
+            self.spy_share,
+            self.spy_noise,
+            self.smoothing,
+            self.em_rounds,
+            self.row_weights,
         )
 
     def _step2_model(
         self, X: Matrix, s: Mask, reliable: Mask, seed: int
     ) -> BaseEstimator | NaiveBayes:
         if self.step2 == "em":
-            return expectation_maximization(X, s, reliable, self.smoothing, self.em_rounds)
+            return expectation_maximization(
+                X, s, reliable, self.smoothing, self.em_rounds, self.row_weights
+            )
         learner = make_learner(self.estimator, X, seed)
         rounds = 1 if self.step2 == "svm" else self.svm_rounds
         if self.step2 == "svm_select":
-            rounds = best_round(learner, X, s, reliable, rounds, self.scenario, seed)
-        *_, last = islice(successive_models(learner, X, s, reliable), rounds)
+            rounds = best_round(
+                learner, X, s, reliable, rounds, self.scenario, seed, self.row_weights
+            )
+        *_, last = islice(successive_models(learner, X, s, reliable, self.row_weights), rounds)
         return last
 
     def fit_summary(self) -> dict[str, float | str]:

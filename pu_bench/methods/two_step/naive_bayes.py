@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.data.matrices import column_means, is_counts, squared
+from pu_bench.data.weights import or_ones
 
 VARIANCE_FLOOR = 0.01  # as a share of the feature's variance over both classes
 
@@ -51,13 +52,19 @@ def fit_naive_bayes(
 
 
 def expectation_maximization(
-    X: Matrix, s: Mask, negatives: np.ndarray, smoothing: float, rounds: int
+    X: Matrix,
+    s: Mask,
+    negatives: np.ndarray,
+    smoothing: float,
+    rounds: int,
+    weights: RowWeights | None = None,
 ) -> NaiveBayes:
     """Start from `s` against `negatives`. Then relabel all but `s` and refit, until stable."""
-    model, positive = fit_naive_bayes(X, s, negatives, smoothing), s.astype(float)
+    w = or_ones(weights, len(s))
+    model, positive = fit_naive_bayes(X, w * s, w * negatives, smoothing), s.astype(float)
     for _ in range(rounds):
         before, positive = positive, np.where(s, 1, expit(model.decision_function(X)))
         if np.abs(positive - before).max() < 1e-3:
             break
-        model = fit_naive_bayes(X, positive, 1 - positive, smoothing)
+        model = fit_naive_bayes(X, w * positive, w * (1 - positive), smoothing)
     return model

@@ -4,26 +4,32 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from pu_bench.arrays import Mask, Matrix
+from pu_bench.arrays import Mask, Matrix, RowWeights
 from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import column_means, is_counts
+from pu_bench.data.weights import or_ones, quantile, weights_of
 from pu_bench.methods.two_step.naive_bayes import expectation_maximization, fit_naive_bayes
 
 
-def rocchio(X: Matrix, s: Mask, alpha: float = 16, beta: float = 4) -> np.ndarray:
+def rocchio(
+    X: Matrix, s: Mask, weights: RowWeights | None = None, alpha: float = 16, beta: float = 4
+) -> np.ndarray:
     """Cosine similarity to P's prototype, less that to U's."""
-    unit = normalize(X)
-    p, u = column_means(unit, s), column_means(unit, ~s)
+    unit, w = normalize(X), or_ones(weights, len(s))
+    p, u = column_means(unit, w * s), column_means(unit, w * ~s)
     positive, negative = normalize(np.stack([alpha * p - beta * u, alpha * u - beta * p]))
     return np.asarray(unit @ (positive - negative))
 
 
-def naive_bayes(X: Matrix, s: Mask, smoothing: float) -> np.ndarray:
+def naive_bayes(
+    X: Matrix, s: Mask, smoothing: float, weights: RowWeights | None = None
+) -> np.ndarray:
     """The log-odds of P against U, with U weighted down to the size of P.
 
     At their own sizes, few labels would make nearly every hidden positive a reliable negative.
     """
-    return fit_naive_bayes(X, s, ~s * s.sum() / (~s).sum(), smoothing).decision_function(X)
+    p, u = or_ones(weights, len(s)) * [s, ~s]
+    return fit_naive_bayes(X, p, u * p.sum() / u.sum(), smoothing).decision_function(X)
 
 
 def spy(
@@ -34,28 +40,31 @@ def spy(
     noise: float,
     smoothing: float,
     rounds: int,
+    weights: RowWeights | None = None,
 ) -> np.ndarray:
     """Hide a `share` of P in U, run EM, and measure rows against the scores of those spies."""
     require_rows(s, 2, "the spy technique")
     spies = rng.permutation(np.flatnonzero(s))[: np.clip(round(share * s.sum()), 1, s.sum() - 1)]
     known = s.copy()
     known[spies] = False
-    scores = expectation_maximization(X, known, ~known, smoothing, rounds).decision_function(X)
-    return scores - spy_threshold(scores[spies], noise)
+    scores = expectation_maximization(
+        X, known, ~known, smoothing, rounds, weights
+    ).decision_function(X)
+    return scores - spy_threshold(scores[spies], noise, weights_of(weights, spies))
 
 
-def spy_threshold(spy_scores: np.ndarray, noise: float) -> float:
+def spy_threshold(spy_scores: np.ndarray, noise: float, weights: RowWeights | None = None) -> float:
     """The score below which a share `noise` of the spies lie. At 0 it is the lowest spy's."""
-    return float(np.quantile(spy_scores, noise, method="lower"))
+    return quantile(spy_scores, noise, weights, "lower")
 
 
-def one_dnf(X: Matrix, s: Mask) -> np.ndarray:
+def one_dnf(X: Matrix, s: Mask, weights: RowWeights | None = None) -> np.ndarray:
     """−1 for a row with no positive feature: one that a greater share of P has than of U.
 
     Other rows score the share of their features that are positive.
     """
-    has = _binary_features(X).astype(float)
-    is_positive = column_means(has, s) > column_means(has, ~s)
+    has, w = _binary_features(X).astype(float), or_ones(weights, len(s))
+    is_positive = column_means(has, w * s) > column_means(has, w * ~s)
     hits, present = has @ is_positive, has @ np.ones(has.shape[1])
     return np.where(hits > 0, hits / np.maximum(present, 1), -1)
 

@@ -19,10 +19,21 @@ def scores(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 
 def contested_scores(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """The `scores` of `comparable` runs, with failures last, on the problems that have the metric."""
-    failed = runs.assign(failed=runs["status"] == "failed")
-    failed = failed.groupby([*PROBLEM, "method"])["failed"].any().unstack(fill_value=False)
-    return scores(runs, metric).mask(failed, NO_RESULT).dropna()
+    """The `scores` of `comparable` runs, with failures last, on the problems that have the metric.
+
+    Where positives are rare, to call none is accurate. So such a run's accuracy counts as 0.
+    """
+    found = scores(runs, metric)
+    if metric == "accuracy":
+        found = found.mask(_any(runs, column(runs, "test/predicted_positive").isin([0, 1])), 0)
+    return found.mask(_any(runs, runs["status"] == "failed"), NO_RESULT).dropna()
+
+
+def _any(runs: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
+    """Laid out as `scores` are: whether any of the runs is chosen."""
+    return (
+        chosen.groupby([runs[key] for key in (*PROBLEM, "method")]).any().unstack(fill_value=False)
+    )
 
 
 def all_negative(runs: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,73 @@
+"""Turn any method's scores into log-odds of the true class, given the prior π.
+
+The probability is f = σ(slope·score + intercept). For any slope, the intercept follows from f having
+the mean π in the population. The labels then say which slope is right: a labelled row is
+(1 − η)·f/π + η·(1 − f)/(1 − π) times as likely to have its score as a row of the population is.
+"""
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from pu_bench.arrays import Mask, RowWeights, Scores
+from pu_bench.correction.calibration import Calibration
+from pu_bench.data.weights import effective_rows, or_ones
+
+SLOPES = np.geomspace(0.5, 64, 15)  # per standard deviation of the scores
+NOISE_SHARES = np.linspace(0, 0.8, 9)  # η over its limit 1 − π
+# Where the classes overlap so far that no row is likelier positive than not, the best guess is one
+# class. The slope is kept steep enough to call this share of each class's due.
+LEAST_CALLED = 0.5
+# Scores are summed up by groups of rows, which are smallest at the two ends.
+EDGES = np.r_[0, expit(np.linspace(-8, 8, 79)), 1]
+GROUP_SHARES = np.diff(EDGES)
+
+
+def calibrate_to_prior(
+    scores: Scores, labelled: Mask, population: Mask, prior: float, weights: RowWeights | None
+) -> Calibration:
+    """The rising line from scores to log-odds. `labelled` and `population` are P and U.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> y = rng.random(20_000) < 0.1
+    >>> scores = rng.normal(size=20_000) + 3 * y  # the true log-odds are 3·score − 6.7
+    >>> line = calibrate_to_prior(scores, y & (rng.random(20_000) < 0.5), y | ~y, 0.1, None)
+    >>> round(line.slope), round(line.intercept)
+    (3, -7)
+    """
+    scores, w = np.asarray(scores, float), or_ones(weights, len(scores))
+    centre, spread = scores.mean(), scores.std() or 1.0
+    on_p, on_u = (
+        _groups((scores[rows] - centre) / spread, w[rows]) for rows in (labelled, population)
+    )
+    thresholds = _thresholds(SLOPES, on_u, prior)
+
+    f = expit(SLOPES[:, None] * (on_p - thresholds[:, None]))
+    noise_rates = (1 - prior) * NOISE_SHARES[:, None, None]
+    ratios = (1 - noise_rates) * f / prior + noise_rates * (1 - f) / (1 - prior)
+    gains = effective_rows(w[labelled]) * np.log(ratios + 1e-12) @ GROUP_SHARES
+    likeliest = softmax(gains).sum(axis=0) @ np.log(SLOPES)
+
+    called = 1 - np.interp(thresholds, on_u, (EDGES[:-1] + EDGES[1:]) / 2)
+    of_their_due = np.maximum.accumulate(np.minimum(called / prior, (1 - called) / (1 - prior)))
+    slope = np.exp(max(likeliest, np.interp(LEAST_CALLED, of_their_due, np.log(SLOPES))))
+    (threshold,) = _thresholds(np.array([slope]), on_u, prior)
+    return Calibration(float(slope / spread), float(-slope * (threshold + centre / spread)))
+
+
+def _groups(scores: Scores, w: RowWeights) -> np.ndarray:
+    """The mean score of each group of rows, from the lowest group to the highest."""
+    order = np.argsort(scores)
+    ranks, sums = (np.r_[0, np.cumsum(part[order]) / w.sum()] for part in (w, w * scores))
+    return np.diff(np.interp(EDGES, ranks, sums)) / GROUP_SHARES
+
+
+def _thresholds(slopes: np.ndarray, on_u: np.ndarray, prior: float) -> np.ndarray:
+    """For each slope, the score with f = ½ under which f has the mean π. It is found by bisection."""
+    low, high = on_u[0] - 15 / slopes, on_u[-1] + 15 / slopes
+    for _ in range(26):
+        middle = (low + high) / 2
+        is_too_low = expit(slopes[:, None] * (on_u - middle[:, None])) @ GROUP_SHARES > prior
+        low, high = np.where(is_too_low, middle, low), np.where(is_too_low, high, middle)
+    return (low + high) / 2

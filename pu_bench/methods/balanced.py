@@ -1,0 +1,82 @@
+"""The setting `balance`: keep a method's ranking, and answer for the real prior.
+
+Where positives are rare or labels few, a method's own threshold is often far off. One that weighs
+the two classes equally calls far too many rows positive, and one that does not may call none.
+"""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
+from pu_bench.checks import Switch
+from pu_bench.correction.calibration import Calibration
+from pu_bench.correction.to_prior import calibrate_to_prior
+from pu_bench.data.marks import population
+from pu_bench.methods.base import UsesPrior, with_parameters
+
+
+@with_parameters
+class Balanced(UsesPrior):
+    """The base of the published methods. A subclass's `_fit` ends with `_answer_for_prior`.
+
+    Parameters
+    ----------
+    balance : "auto" or bool
+        What is done about rare positives and few labels. "auto" learns the ranking in a way that
+        suits them, and then sets the threshold and the probabilities for the prior. True answers
+        for a population that is half positive. False is the method as it was published.
+
+    Attributes
+    ----------
+    calibration_ : Calibration or None
+        The line that turns the method's own scores into log-odds. None if they are left as they are.
+    """
+
+    _trains_with_prior: ClassVar[bool] = False  # as published
+
+    balance: Switch = "auto"
+
+    @property
+    def _calibrates(self) -> bool:
+        return bool(self.balance)
+
+    def unused_settings(self) -> set[str]:
+        needs_prior = self._trains_with_prior or self._calibrates
+        return super().unused_settings() | (set() if needs_prior else {"prior"})
+
+    def _start_fit(
+        self, X: FeaturesLike, y: LabelsLike, sample_weight: ArrayLike | None = None
+    ) -> tuple[Matrix, Mask]:
+        vars(self).pop("prior_", None)  # of an earlier fit
+        self.calibration_: Calibration | None = None
+        return super()._start_fit(X, y, sample_weight)
+
+    def _require_prior(self, X: Matrix, s: Mask, seed: int) -> None:
+        if not hasattr(self, "prior_"):
+            self._pu_data(X, s, seed)
+
+    def _answer_for_prior(
+        self, X: Matrix, s: Mask, seed: int, scores: Scores | None = None
+    ) -> None:
+        """`scores` are the training rows' held-out ones, if there are any."""
+        if self._calibrates:
+            self._require_prior(X, s, seed)
+            self._calibrate(self._scores(X) if scores is None else scores, s)
+
+    def _calibrate(self, scores: Scores, s: Mask) -> None:
+        sample = population(s, self.scenario)
+        line = calibrate_to_prior(scores, s, sample, self.prior_, self.row_weights)
+        shift = 0 if self.balance == "auto" else float(logit(self.prior_))
+        self.calibration_ = replace(line, intercept=line.intercept - shift)
+
+    def _decisions(self, X: Matrix) -> Scores:
+        calibration = getattr(self, "calibration_", None)
+        return calibration.logits(self._scores(X)) if calibration else self._scores(X)
+
+    def _class_probability(self, decisions: Scores) -> np.ndarray:
+        is_calibrated = getattr(self, "calibration_", None)
+        return expit(decisions) if is_calibrated else self._probability(decisions)
