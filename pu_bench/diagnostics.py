@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 import numpy as np
-from scipy.stats import rankdata
 
 from pu_bench.arrays import Mask, Rows, Scores
 from pu_bench.data.splitting import at_most_of_each
@@ -16,6 +15,7 @@ from pu_bench.errors import (
     RanksBackwardsWarning,
     TooFewPositivesWarning,
 )
+from pu_bench.metrics import ranking_metrics
 from pu_bench.seeds import stream
 
 PROBE_ROWS = 200  # of each kind, labelled and unlabelled
@@ -102,5 +102,4 @@ def _labelled_auc(s: Mask, scores: Scores) -> tuple[float, float]:
     pairs = labelled * unlabelled
     if not pairs:
         return 0.5, np.inf
-    wins = rankdata(scores)[s].sum() - labelled * (labelled + 1) / 2
-    return float(wins / pairs), float(np.sqrt((len(s) + 1) / (12 * pairs)))
+    return ranking_metrics(s, scores)["roc_auc"], float(np.sqrt((len(s) + 1) / (12 * pairs)))

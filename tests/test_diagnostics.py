@@ -8,6 +8,7 @@ from pu_bench.data.datasets import synthetic
 from pu_bench.diagnostics import diagnose, probe_rows
 from pu_bench.errors import (
     FitWarning,
+    NoSignalWarning,
     OneClassWarning,
     RanksBackwardsWarning,
     TooFewPositivesWarning,
@@ -70,12 +71,12 @@ def test_the_probe_is_small_and_keeps_every_rare_label():
 
 
 @pytest.mark.parametrize("name", ["ramp", "trunc_logistic", "nnpu_sigmoid"])
-def test_a_bounded_loss_on_rare_positives_warns_that_it_ranks_backwards(name):
-    assert fit_rare(name, 0.05)[0] == {OneClassWarning, RanksBackwardsWarning}
+def test_a_published_bounded_loss_on_rare_positives_warns_that_it_ranks_backwards(name):
+    assert fit_rare(name, 0.05, balance=False)[0] == {OneClassWarning, RanksBackwardsWarning}
 
 
 def test_nnpu_warns_where_it_finds_few_positives_and_not_where_it_is_sound():
-    assert fit_rare("nnpu", 0.03)[0] == {TooFewPositivesWarning}
+    assert fit_rare("nnpu", 0.03, balance=False)[0] == {TooFewPositivesWarning}
     assert fit_rare("nnpu", 0.3)[0] == set()
 
 
@@ -84,3 +85,16 @@ def test_balance_finds_rare_positives(name):
     kinds, recall = fit_rare(name, 0.03, balance=True)
     assert kinds == set()
     assert recall > 0.75
+
+
+def test_a_warning_advises_balance_only_where_it_was_turned_off():
+    advice = {
+        b: diagnose(S, -S.astype(float), 0.3, 0.4, b)["ranks_backwards"] for b in (False, None)
+    }
+    assert ("balance" in advice[False], "balance" in advice[None]) == (True, False)
+
+
+def test_a_prior_that_is_guessed_from_random_labels_is_warned_of():
+    X = np.random.default_rng(0).normal(size=(1000, 3))
+    with pytest.warns(NoSignalWarning):
+        make_estimator("weighted_logistic", random_state=0).fit(X, np.arange(1000) < 100)

@@ -10,10 +10,10 @@ tuning:
 
 experiment:
   extras:
-    # The paper's bounded losses, and their baseline, with a prior that wrong labels do not inflate.
-    corrected:
+    # The paper's bounded losses, and their baseline, with the prior that wrong labels inflate.
+    other_prior:
       method: nnpu,ramp,trunc_logistic
-      prior: corrected
+      prior: bbe
     # What tuning gains, and what it would gain if it could see the true classes.
     tuning:
       tuning: none,oracle

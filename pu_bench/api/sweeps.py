@@ -134,12 +134,12 @@ def load_runs(
 def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
     """Plan, train, log and summarise. Every command that trains comes through here."""
     cells, controls = grid.cells, grid.controls
-    _require_settings_to_apply(grid)
     has_report = grid.is_multirun and grid.experiment in STUDIES
     axes = swept_keys(cells)
     baseline = choose_baseline(run_table(cells, {}), axes, controls.baseline if axes else None)
     if has_report:
         reports.require_fit_for_report(grid)
+    _require_settings_to_apply(grid)
 
     store = Store(controls.tracking.uri, controls.folder)
     plan = make_plan(cells, store, controls.force)

@@ -138,18 +138,20 @@ def estimate_noise(
 def best_guess(
     X: Matrix, s: Mask, scenario: Scenario, seed: int, weights: RowWeights | None = None
 ) -> tuple[float, float]:
-    """π and η for what needs numbers, even where nothing is estimable."""
+    """π and η for what needs numbers, even where nothing is estimable. It then warns."""
     kept, _ = without_copies(X, s)
     s, weights = s[kept], weights_of(weights, kept)
-    share, noise_rate = fit_rates(X[kept], s, seed, as_evidence(weights, s))
+    share, noise_rate, gain = fit_rates(X[kept], s, seed, as_evidence(weights, s))
+    if gain < LEAST_GAIN:
+        warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)
     return clipped(population_prior(share, noise_rate, s, scenario, weights)), noise_rate
 
 
 def corrected(*, X: Matrix, s: Mask, scenario: Scenario, seed: int) -> float:
     """The prior, estimated together with the noise rate. It is the default.
 
-    It fits a quicker form of `estimate_noise`'s model, and gives its best guess even where the
-    labels show no signal.
+    It fits a quicker form of `estimate_noise`'s model, and gives its best guess, with a
+    `NoSignalWarning`, even where the labels show no signal.
 
     Parameters
     ----------

@@ -121,7 +121,7 @@ def fit_link(
     # Beforehand every rank is equally likely, though the grid is even in their logits.
     gains += np.log(expit(ranks) * expit(-ranks) * np.ptp(WHOLE_GRID[0]))[:, None, None]
     if curves.favours_rare:
-        gains -= np.log(prior)
+        gains -= np.log(5 * prior)  # the density of a π whose log is uniform from −5 to 0
     for share in (prior, noise_rate):
         gains -= ((share - 0.5).clip(0) / curves.past_half) ** 2 / 2
     posterior = np.exp(gains - logsumexp(gains))

@@ -105,12 +105,15 @@ def fit_noise_model(
     return model, model.combine(Z, smoothed.held_out)
 
 
-def fit_rates(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tuple[float, float]:
-    """π and η alone, from a coarser model."""
+def fit_rates(
+    X: Matrix, s: Mask, seed: int, weights: RowWeights | None
+) -> tuple[float, float, float]:
+    """π, η and the gain alone, from a coarser model."""
     smoothed = _blend_smoothers(X, s, seed, None, weights, COARSE)
     link = fit_link(smoothed.held_out, s, None, FOR_PRIOR, weights)
     mixture = _mixture_from_link(smoothed, link, s, weights)
-    return _mean_rates(mixture, link, _mixture_share(mixture.gain - 1, link))
+    prior, noise_rate = _mean_rates(mixture, link, _mixture_share(mixture.gain - 1, link))
+    return prior, noise_rate, float(logsumexp([mixture.gain - 1, link.gain], b=0.5))
 
 
 def _mixture_from_link(

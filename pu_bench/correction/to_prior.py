@@ -64,10 +64,14 @@ def _groups(scores: Scores, w: RowWeights) -> np.ndarray:
 
 
 def _thresholds(slopes: np.ndarray, on_u: np.ndarray, prior: float) -> np.ndarray:
-    """For each slope, the score with f = ½ under which f has the mean π. It is found by bisection."""
-    low, high = on_u[0] - 15 / slopes, on_u[-1] + 15 / slopes
-    for _ in range(26):
-        middle = (low + high) / 2
-        is_too_low = expit(slopes[:, None] * (on_u - middle[:, None])) @ GROUP_SHARES > prior
-        low, high = np.where(is_too_low, middle, low), np.where(is_too_low, high, middle)
-    return (low + high) / 2
+    """For each slope, the score with f = ½ under which f has the mean π."""
+
+    def excess(thresholds: np.ndarray) -> np.ndarray:
+        return expit(slopes[:, None] * (on_u - thresholds[:, None])) @ GROUP_SHARES - prior
+
+    low, width = on_u[0] - 15 / slopes, on_u[-1] - on_u[0] + 30 / slopes
+    for _ in range(11):  # bisection, and then a straight line between the two ends
+        width = width / 2
+        low = low + width * (excess(low + width) > 0)
+    above, below = excess(low), excess(low + width)
+    return low + width * (above / (above - below + 1e-300)).clip(0, 1)

@@ -1,18 +1,24 @@
-"""Read the X that a user passes to an estimator, and prepare it as a sweep would."""
+"""Read the X that a user passes to an estimator, and prepare it as a sweep would.
+
+pandas is imported only for a table, so that estimators on arrays need only torch and scikit-learn.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
-import pandas as pd
 from sklearn.utils.validation import check_array, check_consistent_length
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RawFeatures
+from pu_bench.data.conversion import is_missing
 from pu_bench.data.marks import read_marks
 from pu_bench.data.matrices import is_plain, is_sparse, usable_features
 from pu_bench.data.preprocessing import Preprocessor
-from pu_bench.data.tables.retyping import typed_for
 from pu_bench.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def read_numbers(X: FeaturesLike) -> Matrix:
@@ -27,17 +33,24 @@ def read_numbers(X: FeaturesLike) -> Matrix:
 
 def read_features(X: FeaturesLike) -> RawFeatures:
     """A DataFrame if X has categories, dates or text, and otherwise its numbers."""
-    if isinstance(X, pd.DataFrame):
-        is_numbers = all(dtype.kind in "biuf" for dtype in X.infer_objects().dtypes)
-        return read_numbers(X) if is_numbers else X
+    if _is_table(X):
+        return read_numbers(X) if all(dtype.kind in "biuf" for dtype in X.dtypes) else X
     if is_sparse(X) or (values := np.asarray(X)).ndim != 2 or values.dtype.kind not in "OU":
         return read_numbers(X)
-    # NumPy would turn the numbers of a list into text too.
-    cells = values if values.dtype == object else np.asarray(X, object)
-    has_text = any(isinstance(cell, str) for cell in cells.flat)
-    return (
-        pd.DataFrame(cells) if has_text else read_numbers(np.where(pd.isna(cells), np.nan, cells))
-    )
+    cells = np.asarray(X, object)  # or NumPy would turn the numbers of a list into text too
+    if any(isinstance(cell, str) for cell in cells.flat):
+        return _as_table(cells)
+    return read_numbers(np.where(np.vectorize(is_missing, [bool])(cells), np.nan, cells))
+
+
+def _is_table(X: object) -> TypeGuard["pd.DataFrame"]:
+    return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
+def _as_table(X: FeaturesLike) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(np.asarray(X, object))
 
 
 def read_sample(X: FeaturesLike, labels: LabelsLike, prepare: bool) -> tuple[Matrix, Mask]:
@@ -59,17 +72,19 @@ class Preparation:
     @classmethod
     def of(cls, rows: RawFeatures, image_shape: tuple[int, ...] | None = None) -> "Preparation":
         """`rows` are as `read_features` gives them."""
-        columns = list(rows.columns) if isinstance(rows, pd.DataFrame) else None
+        columns = list(rows.columns) if _is_table(rows) else None
         return cls(Preprocessor.of(rows, "auto", image_shape=image_shape), columns)
 
     def read(self, X: FeaturesLike) -> RawFeatures:
         """New rows, in the form that the training rows had."""
         if self.columns is None:
             return read_numbers(X)
-        return X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(X, object))
+        return X if _is_table(X) else _as_table(X)
 
     def transform(self, rows: RawFeatures) -> Matrix:
         """The features of rows that have been read. A table's columns count by their position."""
-        if isinstance(rows, pd.DataFrame):
+        if _is_table(rows):
+            from pu_bench.data.tables.retyping import typed_for
+
             rows = typed_for(self.preprocessor.fitted, rows.set_axis(self.columns, axis=1))
         return self.preprocessor.transform(rows)

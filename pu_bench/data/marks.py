@@ -21,6 +21,8 @@ def read_marks(labels: LabelsLike) -> tuple[Mask, np.ndarray]:
     """A boolean mask of the labelled rows, and the two codes as [unlabelled, labelled]."""
     if is_plain(labels, 1, int) and labels.min() == 0 and labels.max() == 1:
         return labels == 1, np.array([0, 1])
+    if is_plain(labels, 1, bool) and labels.any() and not labels.all():
+        return labels.copy(), np.array([False, True])
     values = column_or_1d(labels, warn=True)
     kind = type_of_target(values, input_name="y", raise_unknown=True)
     codes = np.unique(values)

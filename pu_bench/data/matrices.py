@@ -19,6 +19,13 @@ def squared(X: Matrix) -> Matrix:
     return X.multiply(X) if is_sparse(X) else X**2
 
 
+def are_equal(one: Matrix, other: Matrix) -> bool:
+    if one is other or one.shape != other.shape or is_sparse(one) != is_sparse(other):
+        return one is other
+    differs = one != other
+    return not (differs.nnz if is_sparse(differs) else differs.any())
+
+
 def column_means(X: Matrix, weights: np.ndarray | None = None) -> np.ndarray:
     if weights is None:
         return np.asarray(X.mean(axis=0, dtype=float)).ravel()

@@ -27,8 +27,8 @@ from pu_bench.correction.estimate import best_guess
 from pu_bench.data.features import Preparation, read_features
 from pu_bench.data.marks import population, read_marks, require_rows
 from pu_bench.data.matrices import is_plain, usable_features
-from pu_bench.data.weights import read_weights
-from pu_bench.diagnostics import FIT_DIAGNOSES_ITSELF, WARNINGS, diagnose
+from pu_bench.data.weights import or_ones, read_weights
+from pu_bench.diagnostics import FIT_DIAGNOSES_ITSELF, WARNINGS, diagnose, probe_rows
 from pu_bench.errors import InputError
 from pu_bench.methods.docstrings import complete_docstring
 from pu_bench.seeds import as_seed, seeded_globals
@@ -179,7 +179,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
     def row_weights(self) -> RowWeights | None:
         """The weight of each row that `_fit` gets, with a mean of 1. None if they weigh the same."""
         weights = getattr(self, "sample_weight_", None)
-        return None if weights is None else weights[weights > 0]
+        if weights is None or np.ptp(counted := weights[weights > 0]) == 0:
+            return None
+        return counted
 
     def _weighed(self, values: Any) -> Any:
         """Of something with an entry for each of the user's rows, the entries that `_fit` gets."""
@@ -229,10 +231,18 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _warn_of_faults(self, X: Matrix, s: Mask) -> None:
         if not FIT_DIAGNOSES_ITSELF.get():
             return
-        scores = self._decisions(X)
-        called = float(np.average(scores > 0, weights=self.row_weights))
         prior, balance = getattr(self, "prior_", None), getattr(self, "balance", None)
-        for kind, sentence in diagnose(s, scores, called, prior, balance).items():
+        w = or_ones(self.row_weights, len(s))
+
+        def faults(rows: Rows) -> dict[str, str]:
+            scores, own = self._decisions(getattr(X, "iloc", X)[rows]), s[rows]
+            stands_for = np.where(own, s.sum() / own.sum(), (~s).sum() / (~own).sum())
+            called = float(np.average(scores > 0, weights=stands_for * w[rows]))
+            return diagnose(own, scores, called, prior, balance)
+
+        # All the rows are scored only if a few of them show a fault.
+        found = faults(probe_rows(s, seed=0)) and faults(np.arange(len(s)))
+        for kind, sentence in found.items():
             warnings.warn(f"the model {sentence}", WARNINGS[kind], stacklevel=3)
 
     def _decisions(self, X: Matrix) -> Scores:

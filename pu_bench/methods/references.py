@@ -31,16 +31,20 @@ class Naive(LossMinimizer):
     True
     """
 
-    balance: Switch = False
+    balance: Switch = "auto"
+
+    @property
+    def _is_balanced(self) -> bool:
+        return self.balance != "auto" and bool(self.balance)
 
     def unused_settings(self) -> set[str]:
-        return super().unused_settings() | ({"balance"} if self.balance == "auto" else set())
+        return super().unused_settings() | (set() if self._is_balanced else {"balance"})
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = {"sign": np.where(s, 1, -1)}
-        if is_balanced := self.balance != "auto" and bool(self.balance):
+        if self._is_balanced:
             data["weight"] = self._per_draw(self._shares_of(s) + self._shares_of(~s), s) / 2
-        return OrdinaryRisk(self._loss(), balance=is_balanced), data
+        return OrdinaryRisk(self._loss(), balance=self._is_balanced), data
 
 
 @with_parameters

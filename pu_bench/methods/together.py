@@ -10,11 +10,11 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.validation import check_array
 
 from pu_bench.arrays import Matrix
 from pu_bench.checks import is_built_in
+from pu_bench.data.matrices import are_equal
 from pu_bench.diagnostics import diagnosed_by_the_caller
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.seeds import seeded_globals
@@ -99,8 +99,7 @@ def _plan_or_fit(
     own = X.astype(np.float32)  # a copy
     job = _watched(estimator.plan(own, labels), estimator, watcher)
     own = _as_float32(own)
-    differs = own != _as_float32(X)
-    if not (differs.nnz if sparse.issparse(differs) else differs.any()):
+    if job.features is not None or are_equal(own, _as_float32(X)):
         return job
     estimator.finish(train_one(own, job))
     return None
@@ -119,4 +118,4 @@ def _watched(job: Job, estimator: NeuralClassifier, watcher: Watcher | None) -> 
 
 
 def _as_float32(X: Matrix) -> Matrix:
-    return check_array(X, "csr", dtype=np.float32)
+    return check_array(X, "csr", dtype=np.float32, ensure_all_finite=False)

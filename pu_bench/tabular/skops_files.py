@@ -14,6 +14,7 @@ from pu_bench.tabular.saved_tensors import without_tensors
 # Saved files name classes by module, so one that moves needs its old name kept.
 OUR_MODULES = (
     "pu_bench.correction.",
+    "pu_bench.data.features.",
     "pu_bench.data.preprocessing.",
     "pu_bench.data.pretrained.",
     "pu_bench.data.tables.",

@@ -26,6 +26,8 @@ from pu_bench.training.losses import SLOPES, Loss
 from pu_bench.training.networks import MLP, Linear, StackedWeights
 from pu_bench.training.objectives import OrdinaryRisk, PURisk, Team
 
+READ_BY_THE_RISKS = ("labelled", "population", "prior", "sign", "weight")
+
 
 def suits(job: Job, X: Matrix) -> bool:
     """Whether its gradient is written out here. A subclass may compute anything, so none is."""
@@ -117,6 +119,7 @@ class ByHand:
                 if values.ndim == 2
                 else values
                 for name, values in team.data.items()
+                if name in READ_BY_THE_RISKS
             }
             weights.append(self.objectives[team.runs.start].row_weights(data))
         *full, last = torch.cat(weights, 1)

@@ -18,6 +18,7 @@ import numpy as np
 import torch
 
 from pu_bench.arrays import Matrix
+from pu_bench.data.matrices import are_equal
 from pu_bench.seeds import stream
 from pu_bench.training import by_hand
 from pu_bench.training.jobs import Job, Recipe
@@ -27,6 +28,18 @@ from pu_bench.training.objectives import Objective, Team
 # A stack with more weights than this outgrows the CPU's cache, and gets slower for each run.
 STACK_WEIGHTS = 1_000_000
 STACK_BYTES = 2**30
+
+
+def by_rows(jobs: Sequence[Job], X: Matrix) -> list[tuple[Matrix, list[int]]]:
+    """The places of the jobs that train on equal rows, with those rows. Most train on X."""
+    groups: list[tuple[Matrix, list[int]]] = []
+    for place, job in enumerate(jobs):
+        own = X if job.features is None else job.features
+        places = next((places for rows, places in groups if are_equal(rows, own)), None)
+        if places is None:
+            groups.append((own, places := []))
+        places.append(place)
+    return groups
 
 
 def first_twins(jobs: Sequence[Job]) -> list[int]:

@@ -24,7 +24,7 @@ from pu_bench.training.jobs import FINAL_SCORES, Job, Precision, Recipe, Trained
 from pu_bench.training.losses import Loss
 from pu_bench.training.networks import Network, StackedWeights, Weights
 from pu_bench.training.objectives import Batch, Objective, Team
-from pu_bench.training.stacking import first_twins, stacks_of, teams_of
+from pu_bench.training.stacking import by_rows, first_twins, stacks_of, teams_of
 from pu_bench.training.stopping import EarlyStopping
 from pu_bench.training.updates import Updates
 
@@ -39,10 +39,14 @@ Result = Trained | Exception
 
 def train(X: Matrix, jobs: Sequence[Job]) -> list[Result]:
     """Each job's result, or the reason it failed. One with a `then` gives its last job's."""
-    if any(job.features is not None for job in jobs):  # each has rows of its own
-        own_rows = [X if job.features is None else job.features for job in jobs]
-        pairs = zip(own_rows, jobs, strict=True)
-        return [train(rows, [replace(job, features=None)])[0] for rows, job in pairs]
+    results = dict[int, Result]()
+    for rows, places in by_rows(jobs, X):
+        results |= zip(places, _train_in_turn(rows, [jobs[place] for place in places]), strict=True)
+    return [results[place] for place in range(len(jobs))]
+
+
+def _train_in_turn(X: Matrix, jobs: Sequence[Job]) -> list[Result]:
+    """The jobs, and then the ones that they lead to."""
     results = _train_each(X, [replace(job, watcher=None) if job.then else job for job in jobs])
     further = {}
     for index, (job, result) in enumerate(zip(jobs, results, strict=True)):
@@ -52,7 +56,9 @@ def train(X: Matrix, jobs: Sequence[Job]) -> list[Result]:
                     further[index] = replace(job.then(result), watcher=job.watcher)
             except Exception as error:
                 results[index] = error
-    last = dict(zip(further, train(X, list(further.values())) if further else [], strict=True))
+    last = dict(
+        zip(further, _train_in_turn(X, list(further.values())) if further else [], strict=True)
+    )
     return [last.get(index, result) for index, result in enumerate(results)]
 
 

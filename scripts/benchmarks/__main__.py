@@ -6,7 +6,7 @@ import sys
 import torch
 
 SPEED = ["training", "toolbox", "sweep", "reproduce", "scaling", "trials"]
-OTHERS = ["artifacts", "sparse", "stack", "noise", "table", "first_product", "rare_positives"]
+OTHERS = ["artifacts", "sparse", "stack", "noise", "table", "first_product", "defaults"]
 OTHERS += ["criterion", "table_shapes", "false_alarms"]
 
 processor = torch.cpu.get_capabilities()["cpu_name"]

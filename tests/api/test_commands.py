@@ -68,7 +68,10 @@ def test_a_diverged_run_is_recorded_named_and_not_averaged(cli, store):
 
 
 def test_a_one_class_run_warns_beside_its_prior(cli, store):
-    reply = cli("run method=ramp +dataset.positive_share=0.03 dataset.separation=0.5 prior=known")
+    reply = cli(
+        "run method=ramp +dataset.positive_share=0.03 dataset.separation=0.5 prior=known",
+        "trainer.balance=false",
+    )
     assert "0.0% of rows are called positive, against a prior of 3.0%" in reply.err
     assert store.runs()[0].tags["one_class"] == "true"
 

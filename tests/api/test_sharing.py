@@ -3,6 +3,7 @@ import json
 import shlex
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import mlflow
@@ -105,6 +106,46 @@ def test_the_kept_board_is_small_and_holds_todays_cells(cells):
     assert file.stat().st_size < 5e6
 
 
+@pytest.mark.parametrize("status", ["FINISHED", "FAILED"])
+def test_a_run_of_ones_own_wins_over_an_import_from_the_future(cli, store, theirs, status):
+    line = "run dataset=heart trainer.epochs=2"
+    cli(line)
+    cli(line, "output_dir=theirs")
+    cli("export runs.zip output_dir=theirs")
+
+    def from_the_future(run):
+        run.update(status=status, ended=run["ended"] + 3_600_000)
+        run["tags"].update(code="theirs", data="theirs", source="theirs")
+
+    rewrite("runs.zip", from_the_future)
+    assert "Imported 1 runs" in cli("import runs.zip").out
+    assert "1 reused" in cli(line).out
+    for _ in range(2):
+        own = [run.run_id for run in store.runs() if not run.is_imported]
+        assert pu_bench.load_runs()[["run_id", "status"]].to_numpy().tolist() == [
+            [own[-1], "finished"]
+        ]
+        cli(line, "force=true")
+
+
+def test_a_forced_run_replaces_one_from_a_clock_that_was_ahead(cli, store, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("pu_bench.experiments.running.recording.now", lambda: 2**42)
+        cli("run dataset=heart trainer.epochs=2")
+    (first,) = pu_bench.load_runs()["run_id"]
+    cli("run dataset=heart trainer.epochs=2 force=true")
+    assert pu_bench.load_runs()["run_id"].tolist() != [first]
+
+
+def test_an_impossible_run_that_was_imported_earlier_is_in_no_mean(cli, store, theirs):
+    cli("run dataset=heart trainer.epochs=2 output_dir=theirs")
+    (run,) = theirs.runs()
+    edited = replace(run, metrics=run.metrics | {"test/f1": 7.5}, tags=run.tags | {"imported": "a"})
+    store.log({"0" * 32: edited}, resume=False)
+    (found,) = pu_bench.load_runs().to_dict("records")
+    assert (found["status"], "test/f1 is 7.5" in found["error"]) == ("failed", True)
+
+
 def test_overrides_select_runs(cli, store):
     cli(SWEEP)
     assert "Exported 2 runs" in cli("export a.zip noise.rate=0").out
@@ -179,6 +220,9 @@ def test_two_files_of_a_method_with_one_name_are_not_merged(cli, store, write):
         lambda run: run["params"].update({"noise.rate": "much"}),
         lambda run: run["tags"].pop("cell"),
         lambda run: run.pop("metrics"),
+        lambda run: run["metrics"].clear(),
+        lambda run: run["metrics"].update({"test/accuracy": 7.5}),
+        lambda run: run["metrics"].update({"test/roc_auc": float("nan")}),
         None,
     ],
 )

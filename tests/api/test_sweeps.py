@@ -1,6 +1,8 @@
 import shlex
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -163,3 +165,47 @@ def test_a_setting_left_at_its_default_is_not_blank():
     swept = sweep(grid | {"method.C": [0.001, 1.0], "seed": [0, 1]})
     for runs in (swept, load_runs()):
         assert runs.groupby("method.C").size().to_dict() == {0.001: 2, 1.0: 2}
+
+
+def test_a_folder_that_is_named_wins_over_mlflows_own_setting(store, monkeypatch, empty_store):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store.uri)  # as `mlflow.set_tracking_uri` does
+    Path("b").mkdir()
+    shutil.copy(empty_store, "b")
+    sweep({"dataset": "heart", "seed": 1}, output_dir="b")
+    sweep({"dataset": "heart", "seed": 2})
+    assert (load_runs("b")["seed"].tolist(), load_runs()["seed"].tolist()) == ([1], [2])
+
+
+def test_the_trainers_settings_and_the_model_reach_an_estimator_object():
+    grid = {
+        "dataset": "heart",
+        "trainer.lr": [1e-7, 0.01],
+        "model": "linear",
+        "trainer.batch_size": 16,
+    }
+    runs = sweep(grid | {"method": {"object": pu_bench.make_estimator("nnpu"), "nnpu": "nnpu"}})
+    aucs = runs.pivot_table("test/roc_auc", "trainer.lr", "method")
+    assert aucs["object"].tolist() == pytest.approx(aucs["nnpu"].tolist())
+    assert aucs["object"].nunique() == 2
+
+
+@pytest.mark.parametrize(
+    ("method", "key", "value"),
+    [
+        (LogisticRegression(), "trainer.lr", 0.1),
+        ("noise_aware", "trainer.balance", True),
+        ("dist_pu", "trainer.patience", 3),
+        ("forest", "model.hidden", 8),
+        ("nnpu", "labeling.checked", 20),
+    ],
+)
+def test_a_setting_that_reaches_no_method_is_refused_by_name(method, key, value):
+    with pytest.raises(InputError, match=f"{key} is not a setting of"):
+        sweep({"dataset": "heart", "method": method, key: value})
+
+
+def test_a_method_that_a_setting_passes_by_is_named_and_its_command_still_runs(cli, capsys):
+    runs = sweep({"dataset": "heart", "method": ["nnpu", "bagging"], "trainer.epochs": 2})
+    assert "trainer.epochs is not a setting of bagging" in capsys.readouterr().err
+    for command in runs["command"]:
+        assert "1 reused" in cli(shlex.split(command)[1:]).out

@@ -8,7 +8,7 @@ from pu_bench.correction.groundwork import Groundwork, sharing_groundwork
 
 def test_fits_on_the_same_rows_share_it_and_give_what_they_would_alone(blobs):
     X, s, _ = blobs
-    fits = [(X, s, 0), (X, s * (np.arange(400) < 300), 0), (X, s, 1), (X + 1, s, 1)]
+    fits = [(X, s, 0), (X, s * (np.arange(400) < 300), 0), (X, s, 1), (X[:, ::-1], s, 1)]
 
     def scores():
         models = (make_estimator("noise_aware", random_state=n).fit(x, y) for x, y, n in fits)

@@ -26,7 +26,7 @@ def test_text_reaches_the_methods_sparse(cli, store, monkeypatch, dataset):
     monkeypatch.setattr(text, "fetch_20newsgroups", lambda **_: posts)
     seen, fit_all = [], execution.fit_all
     monkeypatch.setattr(
-        execution, "fit_all", lambda X, tasks, _: seen.append(X) or fit_all(X, tasks)
+        execution, "fit_all", lambda X, tasks, *_: seen.append(X) or fit_all(X, tasks)
     )
     assert cli(f"run -m dataset={dataset} method=ramp,two_step workers=0").code == 0
     assert [sparse.issparse(X) for X in seen] == [True, True]

@@ -101,10 +101,13 @@ def test_impossible_labels_are_named(make, data, labels, words):
         make().fit(data[0], np.resize(labels, 134))
 
 
-def test_nan_is_counted(make, data):
+def test_infinities_are_counted_and_so_is_nan_that_nothing_fills(make, data):
     X = data[0].copy()
     X[:3, 0] = np.nan
     with pytest.raises(InputError, match="3 NaN"):
+        make(prepare=False).fit(X, data[1])
+    X[:2, 0] = np.inf
+    with pytest.raises(InputError, match="2 infinite"):
         make().fit(X, data[1])
 
 

@@ -14,7 +14,7 @@ def test_elkan_and_notos_weight_by_hand():
 
 def test_the_rescaled_classifier_divides_by_the_label_frequency():
     X, s = np.repeat([1.0, 0.0], 500)[:, None], np.arange(1000) < 200
-    model = make_estimator("elkan_noto", random_state=0).fit(X, s)
+    model = make_estimator("elkan_noto", balance=False, prepare=False, random_state=0).fit(X, s)
     assert model.label_frequency_ == pytest.approx(0.4, abs=0.01)
     g = expit(model.model_.decision_function(np.array([[0.8]])))
     assert model.predict_proba([[0.8]])[:, 1] == pytest.approx(g / model.label_frequency_)

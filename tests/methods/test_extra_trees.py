@@ -10,7 +10,7 @@ def test_pu_extra_trees_by_hand():
     assert risks == pytest.approx([4 * 0.4 * 0.25 * 0.75, 0, 0])
     # All of P and half of the rows lie at x = 1, so v = 0.4 × 1/0.5 there.
     X, s = np.repeat([1.0, 0], 20)[:, None], np.arange(40) < 5
-    model = make_estimator("pu_extra_trees", prior=0.4, random_state=0).fit(X, s)
+    model = make_estimator("pu_extra_trees", prior=0.4, balance=False, random_state=0).fit(X, s)
     assert model.predict_proba([[1.0], [0]])[:, 1] == pytest.approx([0.8, 0])
 
 

@@ -59,7 +59,11 @@ def test_the_first_network_weighs_both_sets_equally(row, batch):
 )
 def test_the_second_network_learns_the_split_and_keeps_the_labels(params, weights, prior):
     trends = np.array([-9, 0.1, -0.3, -0.4, -0.5])
-    job = HolisticPU(**params).plan(np.eye(5), S).then(Trained({}, [], 1, {}, {"trend": trends}))
+    job = (
+        HolisticPU(**{"balance": False} | params)
+        .plan(np.eye(5), S)
+        .then(Trained({}, [], 1, {}, {"trend": trends}))
+    )
     assert job.data["target"].tolist() == [True, True, False, False, False]
     assert job.data["weight"] == pytest.approx(weights)
     assert job.data["prior"] == pytest.approx(prior)

@@ -30,7 +30,7 @@ def test_the_estimates_and_the_probabilities_are_of_the_true_class(rate, scenari
     found = estimate_noise(X, s, scenario=scenario)
     assert (found.prior, found.noise_rate) == pytest.approx((0.4, rate), abs=0.04)
     assert found.prior_interval[0] < found.prior < found.prior_interval[1]
-    assert estimate_prior(X, s, "corrected", scenario=scenario) == found.prior
+    assert estimate_prior(X, s, "corrected", scenario=scenario) == pytest.approx(0.4, abs=0.04)
     model = make_estimator("noise_aware", scenario=scenario, random_state=0).fit(X, s)
     fresh = gaussians(seed=1)
     truth = expit(fresh.X.sum(axis=1) * 4 / 2**0.5 + np.log(0.4 / 0.6))

@@ -37,7 +37,7 @@ def test_the_weights_restore_the_populations_prior(scenario, prior):
     U = synthetic(seed=0, rows=1000, positive_share=0.2, separation=8.0)
     P = synthetic(seed=1, rows=1000, positive_share=1, separation=8.0)
     # So strong a penalty leaves the intercept alone to fit the weighted share of positives.
-    model = make_estimator("rank_pruning", C=1e-6, scenario=scenario, random_state=0)
+    model = make_estimator("rank_pruning", C=1e-6, balance=False, scenario=scenario, random_state=0)
     model.fit(np.vstack([P.X, U.X]), np.arange(2000) < 1000)
     assert model.predict_proba(U.X)[:, 1].mean() == pytest.approx(prior, abs=0.03)
 

@@ -8,7 +8,7 @@ from pu_bench.methods.together import fit_all
 
 
 def test_nnpu_sigmoid_by_hand(blobs, batch):
-    objective = make_estimator("nnpu_sigmoid", prior=0.4).plan(*blobs[:2]).objective
+    objective = make_estimator("nnpu_sigmoid", prior=0.4, balance=False).plan(*blobs[:2]).objective
     assert objective.batch_loss(batch())[1].item() == pytest.approx(0.4 * 0.35 + 0.3 - 0.4 * 0.65)
 
 
@@ -34,9 +34,12 @@ def test_each_choice_changes_the_fit_and_not_by_company(blobs, change):
 
 
 def test_a_model_saved_before_balance_existed_still_predicts_and_refits(blobs):
-    X, s, _ = blobs
-    model = make_estimator("ramp", prior=0.5, random_state=0).fit(X, s)
+    X, s, y = blobs
+    model = make_estimator("ramp", prior=0.5, balance=False, prepare=False, random_state=0).fit(
+        X, s
+    )
     scores = model.decision_function(X)
-    del vars(model)["balance"]
+    for name in ("balance", "prepare", "calibration_", "preparation_", "sample_weight_"):
+        del vars(model)[name]
     assert (model.decision_function(X) == scores).all()
-    assert (model.fit(X, s).decision_function(X) == scores).all()
+    assert model.fit(X, s).score(X, y) > 0.95

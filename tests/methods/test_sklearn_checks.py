@@ -3,6 +3,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 EXPECTED_FAILURES = {
     "check_classifiers_classes": "of two text labels, the positive one is never guessed",
+    "check_sample_weight_equivalence_on_dense_data": "a weight is no count of copies",
+    "check_sample_weight_equivalence_on_sparse_data": "a weight is no count of copies",
 }
 
 

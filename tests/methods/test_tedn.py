@@ -26,9 +26,7 @@ def test_rows_are_discarded_only_after_the_warm_up(row, batch, progress, prior, 
     assert made.data["negative"].sum() == kept
 
 
-def test_balance_is_accepted_and_changes_nothing():
+def test_as_published_it_reports_its_own_prior_and_otherwise_the_one_that_it_answers_for():
     X, s, _ = toy_problem()
-    plain, balanced = (
-        tedn.TEDn(epochs=3, balance=b, random_state=0).fit(X, s) for b in (False, True)
-    )
-    assert (plain.decision_function(X) == balanced.decision_function(X)).all()
+    assert tedn.TEDn(prior=0.1, balance=False, random_state=0).fit(X, s).prior_ > 0.4
+    assert tedn.TEDn(prior=0.1, random_state=0).fit(X, s).prior_ == 0.1

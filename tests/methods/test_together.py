@@ -1,9 +1,11 @@
 """Whatever a user's code does to its input, each run gives what it gives alone."""
 
-from dataclasses import dataclass
+import random
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
+import torch
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
@@ -13,6 +15,7 @@ from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.methods.risk import RiskMinimizer
 from pu_bench.methods.together import fit_all, stacks
+from pu_bench.seeds import globals_state
 from pu_bench.training.losses import logistic
 from pu_bench.training.objectives import Objective, PURisk
 
@@ -138,3 +141,54 @@ def test_only_a_fit_outside_fit_all_scores_its_rows_to_warn_of_faults(blobs):
     assert (fit_all(X, [(Backwards(), s)]), scored) == ([None], [])
     with pytest.warns(RanksBackwardsWarning):
         Backwards().fit(X, s)
+
+
+def test_a_whole_number_as_a_setting_trains_as_the_same_float_does(blobs):
+    class Mine(RiskMinimizer):
+        pass
+
+    X, s, y = blobs
+    models = [network(Mine, weight_decay=0, lr=lr) for lr in (0.01, 0.03)]
+    assert fit_all(X, [(model, s) for model in models]) == [None, None]
+    assert min(model.score(X, y) for model in models) > 0.95
+
+
+def chance():
+    return torch.randn(()) + np.random.normal() + random.gauss(0, 1)  # noqa: NPY002
+
+
+@dataclass(frozen=True)
+class Jittered(PURisk):
+    def batch_loss(self, batch):
+        noise = torch.randn_like(batch.scores) + chance()
+        return super().batch_loss(replace(batch, scores=batch.scores + noise))
+
+
+class Jitters(RiskMinimizer):
+    def _objective(self, X, s, seed):
+        data = self._pu_data(X, s, seed)
+        return Jittered(self._loss(), "kiryo"), data | {"prior": 0.5 + float(chance()) / 100}
+
+
+@pytest.mark.parametrize("mine", [network(Jitters), network(loss=lambda z: logistic(z + chance()))])
+def test_code_that_draws_from_a_global_generator_repeats_alone_or_in_any_stack(blobs, mine):
+    X, s, _ = blobs
+    before = globals_state()
+    alone, again = (clone(mine).fit(X, s).decision_function(X) for _ in range(2))
+    models = [clone(mine), network(), clone(mine), clone(mine).set_params(lr=0.02)]
+    labels = [np.roll(s, 7), s, s, s]
+    assert fit_all(X, list(zip(models, labels, strict=True))) == [None] * 4
+    assert (alone == again).all()
+    assert models[2].decision_function(X) == pytest.approx(alone, abs=1e-4)
+    assert globals_state() == before
+
+
+def test_an_estimator_that_draws_from_a_global_generator_gets_the_cells_seed(blobs):
+    class Draws(LogisticRegression):
+        def fit(self, X, y):
+            self.drawn_ = float(chance())
+
+    models = [Draws(), Draws(), Draws()]
+    for model, seed in zip(models, (0, 0, 1), strict=True):
+        fit_all(blobs[0], [(model, blobs[1])], seed=seed)
+    assert models[0].drawn_ == models[1].drawn_ != models[2].drawn_

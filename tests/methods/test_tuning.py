@@ -28,8 +28,17 @@ def test_the_criterion_by_hand():
     judge = Judge.by_labels(s, "single_set", (0.4, 0.2))
     assert (judge.accuracy(y), judge.auc(y * 1.0)) == pytest.approx((1, 1))
     assert (judge.accuracy(~y), judge.auc(y * -1.0)) == pytest.approx((0, 0))
-    # Calling every row negative is right for 60% of them, and ranks none.
-    assert judge(np.zeros(20), np.zeros(20, bool)) == pytest.approx((0.6 + 0.5) / 2)
+    assert judge(y * 1.0, y) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("called", [0, 1, 2000])
+def test_a_trial_that_predicts_nearly_one_class_loses_to_any_that_learnt(called):
+    rng = np.random.default_rng(0)
+    y = np.arange(2000) < 100
+    judge = Judge.by_labels(np.arange(2000) < 50, "single_set", (0.05, 0.0))
+    weak = rng.normal(size=2000) + 0.7 * y
+    perfect_ranking = judge(y * 1.0, np.arange(2000) < called)
+    assert 0 < perfect_ranking < judge(weak, weak > 0.35)
 
 
 @pytest.mark.parametrize("scenario", ["single_set", "case_control"])

@@ -25,7 +25,7 @@ def test_a_labelled_row_is_blended_only_with_u_whose_score_gets_a_gradient(row, 
 
 def test_the_epoch_of_lowest_held_out_loss_is_kept_with_its_own_highest_value():
     X = np.random.default_rng(0).normal(size=(200, 30)).astype(np.float32)
-    model = vpu.VPU(epochs=15, optimizer="adam", random_state=0)
+    model = vpu.VPU(epochs=15, optimizer="adam", balance=False, prepare=False, random_state=0)
     job, epochs = model.plan(X, (X[:, 0] > 0) & (np.arange(200) % 2 == 0)), []
     model.finish(train_one(X, replace(job, watcher=epochs.append)))
     out, labelled = job.data["held_out_population"], job.data["held_out_labelled"]
@@ -39,6 +39,6 @@ def test_the_epoch_of_lowest_held_out_loss_is_kept_with_its_own_highest_value():
 
 
 def test_too_few_labels_to_hold_out_are_all_trained_on():
-    job = vpu.VPU(random_state=0).plan(np.eye(20), np.arange(20) < 2)
+    job = vpu.VPU(balance=False, random_state=0).plan(np.eye(20), np.arange(20) < 2)
     assert job.recipe.patience is None
     assert (job.data["labelled"].sum(), job.data["population"].sum()) == (2, 20)

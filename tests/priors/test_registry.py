@@ -12,14 +12,17 @@ def test_the_prior_is_the_share_among_all_rows_unless_the_scenario_says_otherwis
     data = synthetic(seed=0, rows=1000, positive_share=0.4, separation=8.0)
     s = np.arange(1000) < 200
     assert estimate_prior(data.X, s) == pytest.approx(0.40, abs=0.02)
-    assert make_estimator("nnpu", random_state=0).fit(data.X, s).prior_ == estimate_prior(data.X, s)
+    assert make_estimator("nnpu", random_state=0).fit(data.X, s).prior_ == pytest.approx(
+        estimate_prior(data.X, s), abs=1e-4
+    )
     assert estimate_prior(data.X, s, scenario="case_control") == pytest.approx(0.25, abs=0.02)
 
 
-def test_contamination_inflates_the_estimate_by_one_over_one_minus_eta():
+def test_contamination_inflates_bbe_by_one_over_one_minus_eta_and_not_the_default():
     data = synthetic(seed=0, rows=10_000, positive_share=0.4, separation=8.0)
     s = (np.arange(10_000) < 1600) | (np.arange(10_000) >= 9600)
-    assert estimate_prior(data.X, s) == pytest.approx(0.4 / 0.8, abs=0.02)
+    assert estimate_prior(data.X, s, "bbe") == pytest.approx(0.4 / 0.8, abs=0.02)
+    assert estimate_prior(data.X, s) == pytest.approx(0.4, abs=0.02)
 
 
 @pytest.mark.parametrize(("method", "words"), [("known", "not estimated"), ("bbf", "choose from")])

@@ -1,4 +1,4 @@
-"""What a user of the first release may have written, from its manual. It passes on 4c5b098 too."""
+"""What a user of the first release may have written, from its manual."""
 
 import inspect
 import json
@@ -24,6 +24,7 @@ from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.training.objectives import Batch, Objective
 
 SIGNATURES = json.loads(Path(__file__).with_name("signatures.json").read_text())
+CHANGED_DEFAULTS = {"method='bbe'": "method='corrected'"}  # as CHANGELOG.md says
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -41,7 +42,7 @@ def test_each_target_and_function_keeps_its_path_arguments_and_defaults():
     for path, released in SIGNATURES.items():
         today = inspect.signature(pkgutil.resolve_name(path)).parameters
         kept = [str(today[name].replace(annotation=inspect.Parameter.empty)) for name in released]
-        assert kept == list(released.values()), path
+        assert kept == [CHANGED_DEFAULTS.get(old, old) for old in released.values()], path
         added = [today[name] for name in today if name not in released]
         assert all(argument.default is not argument.empty for argument in added), path
 
@@ -170,7 +171,7 @@ SETTINGS = [
     "labeling.scenario=case_control split.test_size=0.2 split.validation_size=0.2",
     "prior=bbe,corrected,dedpul,elkan_noto,km2,known,tice prior.offset=0.05",
     "prior=fixed prior.value=0.4",
-    "prior.C=0.1 seed=range(0,2) method=nnpu,ramp baseline=ramp",
+    "prior=bbe prior.C=0.1 seed=range(0,2) method=nnpu,ramp baseline=ramp",
     "method=glob(*)",
     "method.loss=logistic,sigmoid,savage,gce,ramp,ramp_printed,trunc_logistic",
     "method.risk=unbiased,non_negative,kiryo +method.beta=0.1 +method.gamma=0.5",

@@ -60,8 +60,9 @@ def test_the_report_has_the_tables_that_the_release_wrote(cli):
     "settings",
     [
         f"experiment=paper {NARROW}",
-        "dataset=heart prior=corrected",
-        "dataset=table dataset.file=heart.csv dataset.label=disease method=weighted_logistic",
+        "dataset=heart prior=corrected trainer.balance=false",
+        "dataset=table dataset.file=heart.csv dataset.label=disease method=weighted_logistic"
+        " trainer.balance=false",
     ],
 )
 def test_todays_cells_find_their_runs(cli, settings):

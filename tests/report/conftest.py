@@ -46,15 +46,15 @@ def invented_board(methods, datasets=7, seeds=2, rates=(0.0, 0.2), noise=0.0):
     naive is never tuned, supervised sees true labels, and ramp gains 0.5 by the other prior.
     """
     rng, rows = np.random.default_rng(0), []
-    ways = [("grid", "labels", "bbe"), ("corrected", "labels", "corrected")]
+    ways = [("grid", "labels", "bbe"), ("other_prior", "labels", "corrected")]
     ways += [("tuning", "none", "bbe"), ("tuning", "oracle", "bbe")]
     cells = itertools.product(ways, enumerate(methods), range(datasets), rates, range(seeds))
     for (part, tuning, prior), (position, method), number, rate, seed in cells:
-        if (part == "corrected" and method != "ramp") or (part == "tuning" and seed):
+        if (part == "other_prior" and method != "ramp") or (part == "tuning" and seed):
             continue
         used = "none" if method == "naive" else tuning
         gain = {"none": -4 if method == "nnpu" else -2, "labels": 0, "oracle": 1}[used]
-        score = 90 - position - 10 * rate + number / 10 + gain + 0.5 * (part == "corrected")
+        score = 90 - position - 10 * rate + number / 10 + gain + 0.5 * (part == "other_prior")
         run = invented_run(part, "heart", "nnpu", rate, seed)
         run |= {"dataset": f"d{number}", "method": method, "tuning": tuning, "prior": prior}
         run |= {"cell": f"{number} {method} {rate} {seed} {used} {prior}", "imported": ""}

@@ -54,7 +54,7 @@ def plain_loop(X, s, method, model, prior, seed):
 
 
 def make(method, prior=0.5, **params):
-    estimator = make_estimator(method, random_state=3, **params)
+    estimator = make_estimator(method, random_state=3, balance=False, prepare=False, **params)
     return estimator if method == "naive" else estimator.set_params(prior=prior)
 
 

@@ -8,6 +8,7 @@ from sklearn.utils.extmath import row_norms
 
 from pu_bench.arrays import Matrix
 from pu_bench.data.matrices import is_counts, is_sparse
+from pu_bench.seeds import stream
 
 # A column's *reach* is the distance from its median within which this share of its values lie.
 # Values at the median are left out, so a column that is mostly 0 has the reach of its other values.
@@ -15,6 +16,8 @@ WITHIN_REACH = 0.8
 WILD = 4.0  # reaches from the median, which is five standard deviations of a normal distribution
 LARGE_COUNT, WILD_COUNT = 10.0, 50.0  # for `ScalingFromZero`
 FEWEST_PIXELS = 64
+# Of more cells than this, a sample of the rows is looked at, and a block is transformed at a time.
+MOST_CELLS, FEWEST_ROWS = 100_000, 300
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,18 @@ class Scaling:
     @classmethod
     def of(cls, numbers: np.ndarray) -> "Scaling":
         """Fit to an array of shape (rows, columns), in which NaN is an empty cell."""
+        some = _sample(numbers)
+        found = cls._of_every_row(some)
+        if len(some) < len(numbers):  # a sample may miss the rare values of a column, or its gaps
+            is_blank = np.mean(some == found.moments[:, 0], axis=0) > 0.5
+            again = np.flatnonzero(is_blank | np.isnan(numbers.min(axis=0)))
+            whole = cls._of_every_row(numbers[:, again])
+            assert found.reaches is not None
+            found.moments[again], found.reaches[again] = whole.moments, whole.reaches
+        return found
+
+    @classmethod
+    def _of_every_row(cls, numbers: np.ndarray) -> "Scaling":
         columns = np.array(numbers.T, float, order="C")
         is_empty = np.isnan(columns)
         median = _quantiles(columns, ~is_empty, 0.5)
@@ -46,9 +61,11 @@ class Scaling:
     @classmethod
     def of_pixels(cls, pixels: np.ndarray) -> "Scaling":
         """Each pixel is centred, and all share one scale, so that the picture stays the same."""
-        some = pixels[:: 1 + len(pixels) // 1000].astype(float)
-        values = some[~np.isnan(some)]
-        darkest, brightest = np.quantile(values, [0.001, 0.999]) if len(values) else (0, 0)
+        some = _sample(pixels).astype(float)
+        values = np.sort(some[~np.isnan(some)])  # which is quicker than `np.quantile`
+        darkest, brightest = (
+            values[[len(values) // 1000, -1 - len(values) // 1000]] if len(values) else (0, 0)
+        )
         mean = np.nan_to_num(some.clip(darkest, brightest), nan=darkest).mean(axis=0)
         scale, no_flag = (
             np.full(len(mean), (brightest - darkest) / 2 or 1),
@@ -73,19 +90,25 @@ class Scaling:
         return len(self.moments) + int(np.isfinite(self.moments[:, -1]).sum())
 
     def transform(self, numbers: Matrix) -> np.ndarray:
-        """From (rows, columns) to the columns and then their flags."""
+        """From (rows, columns) to the columns and then their flags, as float32."""
+        numbers = numbers.toarray() if is_sparse(numbers) else numbers
         median, mean, scale, flag_mean, flag_scale = np.ascontiguousarray(self.moments.T)
-        offsets = (numbers.toarray() if is_sparse(numbers) else numbers) - median
-        is_empty, flagged = np.isnan(offsets), ~np.isnan(flag_mean)
-        offsets[is_empty] = 0
-        if self.reaches is not None:
-            offsets = drawn_in(offsets / self.reaches) * self.reaches
-        features = (offsets - (mean - median)) / scale
-        if not flagged.any():
-            return features
-        return np.hstack(
-            [features, (is_empty[:, flagged] - flag_mean[flagged]) / flag_scale[flagged]]
-        )
+        reaches = np.ones(len(median)) if self.reaches is None else self.reaches
+        per_reach, stretch, shift = 1 / reaches, reaches / scale, (mean - median) / scale
+        features = np.empty((len(numbers), self.width), np.float32)
+        size = max(1, MOST_CELLS // len(median))
+        for rows in (slice(first, first + size) for first in range(0, len(numbers), size)):
+            offsets = numbers[rows] - median
+            offsets *= per_reach
+            if not -WILD <= offsets.min() <= offsets.max() <= WILD:
+                offsets[np.isnan(offsets)] = 0
+                offsets = offsets if self.reaches is None else drawn_in(offsets)
+            offsets *= stretch
+            np.subtract(offsets, shift, out=features[rows, : len(median)])
+        flagged = ~np.isnan(flag_mean)
+        is_empty = np.isnan(numbers[:, flagged])
+        features[:, len(median) :] = (is_empty - flag_mean[flagged]) / flag_scale[flagged]
+        return features
 
 
 @dataclass(frozen=True)
@@ -125,14 +148,20 @@ def fit_scaling(X: Matrix, is_images: bool) -> Scaling | ScalingFromZero:
         return ScalingFromZero.of(X)
     if is_images:
         return Scaling.of_pixels(X)
-    if _looks_like_words(X):
+    some = _sample(X)
+    if _looks_like_words(some):
         return ScalingFromZero.of(X)
-    return Scaling.of_pixels(X) if _looks_like_pixels(X) else Scaling.of(X)
+    return Scaling.of_pixels(X) if _looks_like_pixels(some) else Scaling.of(X)
+
+
+def _sample(X: np.ndarray) -> np.ndarray:
+    rows = max(FEWEST_ROWS, MOST_CELLS // X.shape[1])
+    return X if len(X) <= rows else X[stream(0, "scaling").choice(len(X), rows, replace=False)]
 
 
 def _looks_like_words(X: np.ndarray) -> bool:
-    """Whether the rows are mostly zeros, and are either small counts or of unit length."""
-    if not X.min() >= 0 or X.min(axis=0).any() or np.count_nonzero(X) > X.size / 2:
+    """Whether every column starts at 0, and the rows are small counts or of unit length."""
+    if not (X.min(axis=0) == 0).all() or X.mean() > 1:
         return False
     lengths = row_norms(X.astype(float, copy=False))
     if np.allclose(lengths[lengths > 0], 1, atol=1e-3):

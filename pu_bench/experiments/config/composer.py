@@ -190,6 +190,8 @@ def _explain(error: BaseException) -> str:
 def not_a_setting(key: str, of: str = "this config") -> str:
     if key == "prior.value":
         return "prior.value needs prior=fixed"
+    if key == "prior.C":
+        return "prior.C needs an estimator that has it, as in prior=bbe"
     return (
         f"{key} is not a setting of {of}. pu-bench run --help lists them, "
         "and + adds an argument that a YAML file leaves out"

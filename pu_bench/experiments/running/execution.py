@@ -19,7 +19,7 @@ from pu_bench.data.labeling import Sample, draw_sample, reads_features
 from pu_bench.data.marks import population
 from pu_bench.data.preprocessing import Preprocessor, check_preprocess
 from pu_bench.data.splitting import at_most, fixed_rows, split_rows, with_prior
-from pu_bench.diagnostics import diagnose, probe_rows
+from pu_bench.diagnostics import diagnose, diagnosed_by_the_caller, probe_rows
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
@@ -166,7 +166,7 @@ class Split:
         if key not in self._priors:
             # `build` hands over only what the function names, and only `known` names true_labels.
             offered = {"X": X.copy(), "s": sample.s.copy(), "true_labels": self.y_train.copy()}
-            with seeded_globals(self.seed):
+            with seeded_globals(self.seed), diagnosed_by_the_caller():
                 self._priors[key] = float(
                     build(node, scenario=scenario, seed=self.seed, **offered)()
                 )
@@ -270,7 +270,8 @@ class Split:
         key = sample.rows.tobytes(), sample.s.tobytes(), scenario
         if key not in self._rates:
             X = self.features[0][sample.rows]
-            self._rates[key] = estimated_rates(X, sample.s.copy(), scenario, self.seed)
+            with diagnosed_by_the_caller():
+                self._rates[key] = estimated_rates(X, sample.s.copy(), scenario, self.seed)
         return Judge.by_labels(held_out_s, scenario, self._rates[key])
 
     def _test_epoch(self, outcomes: dict[int, Outcome], estimator: Any, so_far: Any) -> None:

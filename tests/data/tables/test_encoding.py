@@ -5,9 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder
 
 from pu_bench.data.splitting import preprocess
 from pu_bench.data.tables.columns import TYPED
@@ -71,14 +69,12 @@ def as_typed(**columns):
     return frame
 
 
-def test_numbers_are_scaled_as_scikit_learn_scales_them():
+def test_a_tables_numbers_are_scaled_as_an_arrays_are():
     numbers = np.random.default_rng(0).lognormal(size=50)
     gaps = np.where(numbers > 2, np.nan, numbers)
     for column in (numbers, gaps, np.full(50, 0.1), np.full(50, np.nan)):
-        imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-        theirs = make_pipeline(imputer, StandardScaler()).fit(column[:, None])
         encoder = Encoder.of(as_typed(a=column))
-        expected = theirs.transform(gaps[:, None]).clip(-6, 6)
+        expected = preprocess(column[:, None], gaps[:, None], "auto")[1]
         np.testing.assert_allclose(encoder.transform(as_typed(a=gaps)), expected, atol=1e-6)
         assert len(encoder.sources) == expected.shape[1]
 

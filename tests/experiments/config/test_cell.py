@@ -8,7 +8,8 @@ import pytest
         ("", "output_dir=elsewhere force=true device=cpu tracking.uri=a.db baseline=x"),
         ("", "+method.gamma=1"),
         ("method=ramp", "method=ramp method.tau=3"),
-        ("method=naive", "method=naive prior=known"),
+        ("method=naive", "method=naive prior=known trainer.balance=false"),
+        ("method=vpu trainer.balance=false", "method=vpu trainer.balance=false prior=known"),
         ("noise.rate=0.3", "noise.rate=range(0.1,0.35,0.1)"),
     ],
 )
@@ -23,7 +24,10 @@ def test_what_can_affect_a_result_is_in_its_identity(cells):
         "noise.rate=0.1",
         "prior=known",
         "prior.offset=0.1",
-        "prior.C=2",
+        "prior=bbe",
+        "prior=bbe prior.C=2",
+        "trainer.balance=false",
+        "trainer.balance=true",
         "model=linear",
         "model.hidden=8",
         "trainer.lr=0.1",
@@ -42,7 +46,10 @@ def test_what_can_affect_a_result_is_in_its_identity(cells):
 
 def test_identities_stay_as_released(cells):
     """Stored runs are found by these keys, so a change would orphan them."""
-    assert [cell.key for cell in cells("method=nnpu,naive dataset=heart")] == [
+    assert [
+        cell.key
+        for cell in cells("method=nnpu,naive dataset=heart prior=bbe trainer.balance=false")
+    ] == [
         "4e6d9966a4aedfbd",
         "938f2fc291d9615c",
     ]

@@ -47,7 +47,7 @@ def test_every_yaml_file_composes_and_passes_its_schema(cells, choice):
 
 def test_the_defaults(cells):
     (cell,) = cells()
-    assert cell.name == "nnpu synthetic contaminate=0.0 prior=bbe seed=0"
+    assert cell.name == "nnpu synthetic contaminate=0.0 prior=corrected seed=0"
 
 
 def test_python_and_yaml_give_the_same_estimator(cells):
@@ -58,11 +58,12 @@ def test_python_and_yaml_give_the_same_estimator(cells):
         )
         for params in (from_yaml, from_python):
             params.pop("model", None)
+            params.pop("prepare")  # a sweep has done it
         assert repr(from_yaml) == repr(from_python)
 
 
 def test_data_sets_suggest_their_batch_size_and_c(cells):
-    params = [cell.params for cell in cells("dataset=synthetic,heart,mnist")]
+    params = [cell.params for cell in cells("dataset=synthetic,heart,mnist prior=bbe")]
     suggested = [(p["trainer.batch_size"], p["prior.C"]) for p in params]
     assert suggested == [("64", "1.0"), ("32", "0.05"), ("256", "0.003")]
 
@@ -112,7 +113,7 @@ def test_a_users_file_wins_and_their_other_configs_are_no_bother(cli, store, wri
 def test_a_root_config_of_ones_own(cli, write):
     write("conf/mine.yaml", "defaults: [config, {override dataset: heart}, _self_]\nseed: 7")
     reply = cli("run --config-dir conf --config-name mine dry_run=true")
-    assert "train nnpu heart contaminate=0.0 prior=bbe seed=7" in reply.out
+    assert "train nnpu heart contaminate=0.0 prior=corrected seed=7" in reply.out
 
 
 @pytest.mark.parametrize("mode", ["", "-m"])

@@ -80,7 +80,9 @@ def test_checked_rows_are_nothing_to_other_methods(cells):
 
 def test_the_order_of_rows_does_not_give_the_truth_away(cells, monkeypatch):
     seen = []
-    monkeypatch.setattr(execution, "fit_all", lambda X, tasks, _: seen.extend(tasks) or [OSError()])
+    monkeypatch.setattr(
+        execution, "fit_all", lambda X, tasks, *_: seen.extend(tasks) or [OSError()]
+    )
     (cell,) = cells()
     outcomes(split_of(cell), [cell])
     marks = seen[0][1]
@@ -156,7 +158,10 @@ def test_a_nested_method_gets_the_runners_arguments(cli, store, write, wrapper):
 
 
 def test_runs_that_fail_on_rare_positives_are_warned_of(cli, store):
-    reply = cli("run -m +dataset.positive_share=0.05 prior=known method=ramp,supervised")
+    reply = cli(
+        "run -m +dataset.positive_share=0.05 prior=known method=ramp,supervised",
+        "trainer.balance=false",
+    )
     assert "ranks backwards" in reply.err
     assert "supervised" not in reply.err
     assert sorted(run.tags["warnings"] for run in store.runs()) == ["", "ranks_backwards"]

@@ -71,3 +71,40 @@ def test_code_edited_after_it_was_imported_is_not_taken_for_the_new(
     write("other.py", "")
     assert "0 reused" in cli(SWEEP, "method.loss=my.made").out
     assert store.runs()[-1].metrics["test/roc_auc"] < 0.5
+
+
+@pytest.mark.parametrize(
+    ("top", "sign"),
+    [
+        ("SETTINGS = json.loads(Path('sign' + '.json').read_text())", "SETTINGS['sign']"),
+        ("SIGN = os.environ['MY_' + 'SIGN']", "int(SIGN)"),
+        ("", "int(os.environ['MY_SIGN'])"),
+        ("FILE = Path(__file__).parent / 'sign.json'", "json.loads(FILE.read_text())['sign']"),
+        ("", "importlib.import_module('hel' + 'per').SIGN"),
+    ],
+)
+def test_whatever_a_module_reads_from_outside_itself_counts(
+    cli, store, write, monkeypatch, top, sign
+):
+    source = f"""
+        import importlib, json, os
+        from pathlib import Path
+        {top}
+
+        def loss(z):
+            with open("calls.txt", "a") as log:  # what it writes does not count
+                log.write(".")
+            return (1 - {sign} * z).relu()
+    """
+
+    def sweep_with(value):
+        monkeypatch.setenv("MY_SIGN", str(value))
+        write("sign.json", f'{{"sign": {value}}}')
+        write("helper.py", f"SIGN = {value}")
+        write("my.py", source)
+        return cli(SWEEP, "method.loss=my.loss trainer.epochs=2").out
+
+    sweep_with(1)
+    assert "1 reused" in sweep_with(1)
+    assert "1 whose code changed" in sweep_with(-1)
+    assert [run.metrics["test/roc_auc"] > 0.5 for run in store.runs()] == [True, False]

@@ -46,6 +46,7 @@ def test_optuna_maximises_a_score_that_needs_no_negatives(cli, store):
     (found,) = Path("outputs/sweeps").glob("*/optimization_results.yaml")
     best = max(run.metrics.get("validation/criterion", 0) for run in store.runs())
     assert f"trainer.lr: 0.01\nbest_value: {best}" in found.read_text()
+    assert f"Optuna chose trainer.lr=0.01, whose validation/criterion is {best:.4f}" in reply.out
 
 
 @pytest.mark.parametrize(

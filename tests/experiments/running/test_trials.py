@@ -33,7 +33,7 @@ def test_scrambled_true_labels_change_no_choice_but_the_oracles(cells):
 
     assert choices(honest, data.y) == choices(honest, scrambled)
     assert len({chosen for _, chosen, *_ in choices(honest, data.y)}) > 1
-    assert [c[1] for c in choices(oracle, data.y)] != [c[1] for c in choices(oracle, scrambled)]
+    assert [c[1:3] for c in choices(oracle, data.y)] != [c[1:3] for c in choices(oracle, scrambled)]
 
 
 def test_the_chosen_trial_is_refitted_as_a_plain_run_would_be(cells):
@@ -57,7 +57,7 @@ def test_trials_train_as_one_stack_and_the_oracle_shares_them(cells, monkeypatch
 
     fitted, fit_all = [], trials.fit_all
     monkeypatch.setattr(
-        trials, "fit_all", lambda X, tasks: fitted.extend(tasks) or fit_all(X, tasks)
+        trials, "fit_all", lambda X, tasks, seed: fitted.extend(tasks) or fit_all(X, tasks)
     )
     outcomes(cells("method=boosting tuning=labels,oracle tuning.trials=3"), synthetic(seed=0))
     assert len(fitted) == 3

@@ -8,7 +8,7 @@ from pu_bench.report.statistics import PROBLEM
 
 def entered(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs of the entrants, with each one's name in the column `method`."""
-    grid, further = where(runs, {"part": "grid"}), where(runs, {"part": "corrected"})
+    grid, further = where(runs, {"part": "grid"}), where(runs, {"part": "other_prior"})
     # An override of the prior or the method can make these the main grid's own runs.
     further = further[~further["cell"].isin(grid["cell"])]
     if further.empty:

@@ -16,7 +16,8 @@ TITLE = "The leaderboard"
 RANKS = (
     "An entrant is a method, or a method with another estimate of the prior π, which is the share of "
     "positives. Entrants are ranked on each problem, which is one data set, seed and noise rate η. "
-    "Rank 1 is the best, and each data set weighs the same in a mean. A failed run ranks last. A run "
+    "Rank 1 is the best, and each data set weighs the same in a mean. A failed run ranks last, and "
+    "in accuracy a run that predicts one class comes just before it. A run "
     "that is missing or outdated has no rank, so entrants are ranked only on problems that they all "
     "ran. Methods that see true labels are references: they take no place and enter no test, unless "
     "nothing else can be ranked."
@@ -43,7 +44,8 @@ OTHER_MEASURES = (
 )
 TESTS = (
     "The tests take one number from each data set: the entrant's mean score, in which a failed run "
-    "counts as 0. Seeds and noise rates share their data, so they are no further evidence. Friedman's "
+    "counts as 0, as does the accuracy of a run that predicts one class. "
+    "Seeds and noise rates share their data, so they are no further evidence. Friedman's "
     "test asks whether the entrants differ at all. If they do, Wilcoxon's signed-rank test compares "
     "two by their gaps on each data set. Its p is the chance of so one-sided a result between equals. "
     "Holm's correction raises each p of a family of tests, so that the chance of any false finding in "

@@ -90,7 +90,9 @@ def test_references_are_ranked_if_nothing_else_is(runs_of, tmp_path):
 
 def test_a_further_entrant_that_repeats_the_grid_is_dropped(runs_of):
     runs = runs_of({"ramp": [0.7]})
-    assert entered(pd.concat([runs, runs.assign(part="corrected")]))["method"].tolist() == ["ramp"]
+    assert entered(pd.concat([runs, runs.assign(part="other_prior")]))["method"].tolist() == [
+        "ramp"
+    ]
 
 
 def test_cells_at_the_limit_are_shown_apart_and_not_ranked(board_of, tmp_path):

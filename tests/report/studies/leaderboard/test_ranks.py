@@ -38,3 +38,9 @@ def test_calling_every_row_negative_prefers_the_test_rows_share(runs_of):
     runs = runs_of({"a": [0.9, 0.9]})
     runs = runs.assign(**{"test/positive_share": [0.25, None], "data/positive_share": 0.5})
     assert all_negative(runs).to_numpy().tolist() == [[75, 50, 25], [50, 50, 50]]
+
+
+def test_a_run_that_predicts_one_class_ranks_below_any_that_learnt(runs_of):
+    runs = runs_of({"none": [0.95], "learnt": [0.8], "broken": ["failed"]})
+    runs.loc[0, "test/predicted_positive"] = 0
+    assert list(mean_ranks(comparable(runs)).index) == ["learnt", "none", "broken"]
