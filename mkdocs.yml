@@ -85,5 +85,6 @@ nav:
       - api/extending.md
   - The project:
       - architecture.md
+      - changelog.md
       - contributing.md
       - credits.md

@@ -15,6 +15,7 @@ from mkdocs.structure.pages import Page
 CHECKOUT = Path(__file__).parents[1]
 # Files outside docs/ that the manual links to, with their names in the site.
 OUTSIDE = {
+    "CHANGELOG.md": "changelog.md",
     "CONTRIBUTING.md": "contributing.md",
     "CREDITS.md": "credits.md",
     "LICENSE": "licence.txt",

@@ -51,7 +51,7 @@ class Balanced(UsesPrior):
     def _start_fit(
         self, X: FeaturesLike, y: LabelsLike, sample_weight: ArrayLike | None = None
     ) -> tuple[Matrix, Mask]:
-        vars(self).pop("prior_", None)  # of an earlier fit
+        self.__dict__.pop("prior_", None)  # of an earlier fit
         self.calibration_: Calibration | None = None
         return super()._start_fit(X, y, sample_weight)
 

@@ -27,7 +27,7 @@ from pu_bench.tabular import skops_files
 from pu_bench.tabular.shift import Profile
 from pu_bench.tabular.writing import MANIFEST
 
-FORMAT = 2
+FORMAT = 3
 CONTENT = "model.skops"
 
 

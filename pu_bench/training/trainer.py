@@ -111,7 +111,7 @@ def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Result]:
 
 def _has_own_code(job: Job) -> bool:
     """Whether training calls a user's objective, loss or network, which may draw random numbers."""
-    parts = [job.objective, job.recipe.network]
+    parts: list[object] = [job.objective, job.recipe.network]
     settings = [setting for part in parts for setting in vars(part).values()]
     parts += [setting.function for setting in settings if isinstance(setting, Loss)]
     parts += [setting for setting in settings if isinstance(setting, Network)]

@@ -1,4 +1,4 @@
-"""The figures under "The defaults" in docs/results.md. It takes about ten minutes on one core."""
+"""The figures under "The defaults" in docs/results.md. It takes about five minutes on one core."""
 
 import time
 import warnings
@@ -81,7 +81,7 @@ def rare_tables() -> None:
         for seed in SEEDS:
             rng = stream(seed, "split")
             train, test = (with_prior(r, data.y, 0.05, rng) for r in split_rows(data.y, 0.3, rng))
-            X, X_test = preprocess(data.X.iloc[train], data.X.iloc[test], "auto")
+            X, X_test = preprocess(*(pd.DataFrame(data.X).iloc[r] for r in (train, test)), "auto")
             s = draw_sample(
                 data.y[train], 0.5, "single_set", partial(contaminate, rate=0.2), seed
             ).s
@@ -116,7 +116,7 @@ def speed() -> None:
     for table in ("grid_stability", "letter", "nursery"):
         data = bundled(name=table)
         rows = stream(0, "rows").permutation(len(data.y))[:5000]
-        X, y = preprocess(data.X.iloc[rows], data.X[:1], "auto")[0], data.y[rows]
+        X, y = preprocess(pd.DataFrame(data.X).iloc[rows], data.X[:1], "auto")[0], data.y[rows]
         s = y & (np.arange(len(y)) % 2 == 0)
         prior = ratio(partial(estimate_prior, X, s), partial(estimate_prior, X, s, "bbe"))
         build = partial(make_estimator, "nnpu", prior=y.mean(), random_state=0)

@@ -10,6 +10,7 @@ from scripts.benchmarks.commands import timed
 from scripts.benchmarks.usual import report
 
 GRID = "dataset=synthetic,heart,mnist method=upu,nnpu,ramp,trunc_logistic seed=0,1,2,3,4"
+AS_IN_THE_PAPER = "prior=bbe trainer.balance=false"
 RATES = "0,0.2,0.4,0.6"
 
 
@@ -25,7 +26,9 @@ def main() -> None:
     warm_up()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        ours = timed(folder, "pu_bench", f"run -m {GRID} noise.rate={RATES} device=cpu")
+        ours = timed(
+            folder, "pu_bench", f"run -m {GRID} noise.rate={RATES} {AS_IN_THE_PAPER} device=cpu"
+        )
         theirs = timed(folder, "scripts.benchmarks.usual_sweep", f"-m {GRID} rate={RATES}")["ended"]
         runs = pd.read_csv(next(folder.glob("outputs/sweeps/*/runs.csv")))
         usual = json.loads((folder / "usual.json").read_text())

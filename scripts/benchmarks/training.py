@@ -51,7 +51,17 @@ def _stack(problem: Problem, runs: list[Run], device: str) -> np.ndarray:
     shared: Any = {"batch_size": problem.batch_size, "device": device, "random_state": problem.seed}
     start = time.perf_counter()
     tasks = [
-        (RiskMinimizer(loss=METHODS[name][0], risk=METHODS[name][1], prior=prior, **shared), s)
+        (
+            RiskMinimizer(
+                loss=METHODS[name][0],
+                risk=METHODS[name][1],
+                prior=prior,
+                balance=False,
+                prepare=False,
+                **shared,
+            ),
+            s,
+        )
         for s, name, prior in runs
     ]
     fit_all(problem.X, tasks)

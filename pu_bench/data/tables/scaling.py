@@ -166,7 +166,7 @@ def _looks_like_words(X: np.ndarray) -> bool:
     lengths = row_norms(X.astype(float, copy=False))
     if np.allclose(lengths[lengths > 0], 1, atol=1e-3):
         return True
-    return np.count_nonzero(X > LARGE_COUNT) <= 0.01 * np.count_nonzero(X) and is_counts(X)
+    return is_counts(X) and bool(np.count_nonzero(X > LARGE_COUNT) <= 0.01 * np.count_nonzero(X))
 
 
 def _looks_like_pixels(X: np.ndarray) -> bool:

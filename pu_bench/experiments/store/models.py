@@ -26,6 +26,7 @@ from pu_bench.data.tables.retyping import typed_for
 from pu_bench.errors import InputError
 from pu_bench.scoring import ranking_scores
 
+FORMAT = 2
 DESCRIPTION, CONTENT = "model/MLmodel", "model/model.skops"
 
 
@@ -54,7 +55,9 @@ def model_files(preprocessor: Preprocessor, estimator: Any) -> dict[str, bytes]:
     """Raises whatever keeps the model from being saved, or from being opened again."""
     from pu_bench.tabular import skops_files
 
-    content = skops_files.dumps({"preprocessor": preprocessor, "estimator": estimator})
+    content = skops_files.dumps(
+        {"format": FORMAT, "preprocessor": preprocessor, "estimator": estimator}
+    )
     own_classes = skops_files.foreign_types(content)
     skops_files.loads(content, own_classes)
     return {CONTENT: content, DESCRIPTION: description(own_classes)}
@@ -95,4 +98,7 @@ def _load_pyfunc(path: str, model_config: Mapping[str, Any]) -> RunModel:
             f"the model holds {', '.join(others)}. If you trust its author, give load_model "
             f"model_config={ {'trusted': [*trusted, *others]} }"
         )
-    return RunModel(**skops_files.loads(content, trusted))
+    saved = skops_files.loads(content, trusted)
+    if (found := saved.pop("format", 1)) > FORMAT:
+        raise InputError(f"the model has format {found}, and this pu-bench reads up to {FORMAT}")
+    return RunModel(**saved)

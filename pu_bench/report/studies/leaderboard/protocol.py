@@ -24,7 +24,7 @@ TUNED = {
     "none": "Every method keeps its defaults.",
     "labels": (
         "Each method that has settings to search is tuned on held-out observed labels, never on true "
-        "ones. The criterion takes π and η from the model that noise_aware uses."
+        "ones. The criterion takes π and η from the estimator corrected."
     ),
     "oracle": "Each method's settings are tuned on true labels, which no user has.",
 }
