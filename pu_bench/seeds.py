@@ -30,12 +30,12 @@ def as_seed(random_state: int | np.random.RandomState | None) -> int:
 
 
 @contextmanager
-def seeded_globals(seed: int, if_: bool = True) -> Iterator[None]:
+def seeded_globals(seed: int, is_needed: bool = True) -> Iterator[None]:
     """Seed the global generators of Python, NumPy and torch, and then put them back as they were.
 
     Our own code never draws from them, but a user's may.
     """
-    if not if_:
+    if not is_needed:
         yield
         return
     own_seed, torch = child_seed(seed, "globals"), sys.modules.get("torch")

@@ -187,20 +187,31 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
 
 
 def _require_settings_to_apply(grid: Grid) -> None:
-    """Refuse an override that reaches no method, and name the methods that one passes by."""
+    """Refuse an override that reaches no method, and name those that change less than they seem to."""
     conditions = dict.fromkeys(cell.condition for cell in grid.cells)
     for key in grid.overridden:
         passed_by = [c.names["method"] for c in conditions if not c.is_reached_by(key)]
         methods = ", ".join(dict.fromkeys(passed_by))
         if passed_by and len(passed_by) == len(conditions):
             raise InputError(
-                f"{key} is not a setting of {methods}, so it would change nothing. Leave it out, or "
-                "set a parameter of the method's own as +method.name=value"
+                f"{key} does not reach {methods}, so it would change nothing. Leave it out, or set "
+                "a parameter of the method's own as +method.name=value"
             )
         if passed_by:
-            warn(f"{key} is not a setting of {methods}, and changes only the other methods")
-    if "prior" in grid.overridden and not any(c.method.takes_prior for c in conditions):
-        warn("prior changes nothing, since no method here takes its prior from that group")
+            warn(f"{key} does not reach {methods}, and changes only the other methods")
+        elif _changes_nothing(key, grid.cells):
+            warn(f"{key} changes nothing, since no method here uses it")
+
+
+def _changes_nothing(key: str, cells: Sequence[Cell]) -> bool:
+    """Whether it is the prior's and none is taken, or each cell is the same under all its values."""
+    if key.partition(".")[0] == "prior":
+        return not any(cell.condition.method.takes_prior for cell in cells)
+    if key.partition(".")[0] not in ("method", "tuning"):
+        return False
+    values = {(repr(cell.value(key)), cell.key) for cell in cells}
+    swept, distinct = ({pair[side] for pair in values} for side in (0, 1))
+    return len(swept) > 1 and len(values) == len(swept) * len(distinct)
 
 
 def _name_untuned(cells: Sequence[Cell]) -> None:

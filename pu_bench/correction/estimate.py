@@ -9,12 +9,12 @@ from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RowWeights
 from pu_bench.checks import RandomState, Scenario, check_arguments
 from pu_bench.correction.blend import Blend
 from pu_bench.correction.checked import fit_adjustment
-from pu_bench.correction.folds import without_copies
+from pu_bench.correction.folds import merged_weights, without_copies
 from pu_bench.correction.model import NoiseModel, fit_noise_model, fit_rates
 from pu_bench.correction.rates import TINY, NoiseEstimate
 from pu_bench.data.checked import read_checked
 from pu_bench.data.features import read_sample
-from pu_bench.data.weights import as_evidence, weights_of
+from pu_bench.data.weights import as_evidence
 from pu_bench.errors import NoSignalWarning
 from pu_bench.priors.shares import clipped
 from pu_bench.seeds import as_seed
@@ -139,8 +139,8 @@ def best_guess(
     X: Matrix, s: Mask, scenario: Scenario, seed: int, weights: RowWeights | None = None
 ) -> tuple[float, float]:
     """π and η for what needs numbers, even where nothing is estimable. It then warns."""
-    kept, _ = without_copies(X, s)
-    s, weights = s[kept], weights_of(weights, kept)
+    kept, places = without_copies(X, s)
+    s, weights = s[kept], merged_weights(weights, places)
     share, noise_rate, gain = fit_rates(X[kept], s, seed, as_evidence(weights, s))
     if gain < LEAST_GAIN:
         warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)

@@ -63,6 +63,11 @@ def without_copies(X: RawFeatures, s: Mask) -> tuple[Rows, Rows]:
     return np.sort(first), np.argsort(np.argsort(first))[copy_of]
 
 
+def merged_weights(weights: RowWeights | None, places: Rows) -> RowWeights | None:
+    """For each row that `without_copies` keeps, the weight of all those that it stands for."""
+    return None if weights is None else np.bincount(places, weights).astype(float)
+
+
 def _patterns(X: RawFeatures) -> np.ndarray:
     """A number for each row, which equal rows share."""
     if is_sparse(X):

@@ -24,6 +24,7 @@ MOST_ROWS = 15_000  # of each kind, labelled and unlabelled, that the smoothers 
 BLEND = 0.1
 # Log-odds for the mixture before any label is seen: labels too few to choose cannot train the rest.
 MIXTURE_START = 3.5
+FITTED_RATES = 1.0  # what the mixture's gain owes to fitting its label rates to the same labels
 RARE = 1 / 3  # of the size of the cluster that the data's main axis shows
 
 
@@ -86,8 +87,7 @@ def fit_noise_model(
         from_link = _mixture_from_link(smoothed, link, s, weights)
         has_found_a_rare_class = from_link.prior < RARE * mixture.prior
         mixture = from_link if has_found_a_rare_class and from_link.gain > mixture.gain else mixture
-    # Unless they are given, the mixture has fitted its label rates to these same labels.
-    mixture_gain = mixture.gain - (0 if known else 1)
+    mixture_gain = mixture.gain - (0 if known else FITTED_RATES)
     share = _mixture_share(mixture_gain, link)
     prior, noise_rate = known or _mean_rates(mixture, link, share)
     model = NoiseModel(
@@ -112,8 +112,9 @@ def fit_rates(
     smoothed = _blend_smoothers(X, s, seed, None, weights, COARSE)
     link = fit_link(smoothed.held_out, s, None, FOR_PRIOR, weights)
     mixture = _mixture_from_link(smoothed, link, s, weights)
-    prior, noise_rate = _mean_rates(mixture, link, _mixture_share(mixture.gain - 1, link))
-    return prior, noise_rate, float(logsumexp([mixture.gain - 1, link.gain], b=0.5))
+    mixture_gain = mixture.gain - FITTED_RATES
+    prior, noise_rate = _mean_rates(mixture, link, _mixture_share(mixture_gain, link))
+    return prior, noise_rate, float(logsumexp([mixture_gain, link.gain], b=0.5))
 
 
 def _mixture_from_link(

@@ -15,11 +15,12 @@ from pu_bench.data.weights import effective_rows, or_ones
 SLOPES = np.geomspace(0.5, 64, 15)  # per standard deviation of the scores
 NOISE_SHARES = np.linspace(0, 0.8, 9)  # η over its limit 1 − π
 # Where the classes overlap so far that no row is likelier positive than not, the best guess is one
-# class. The slope is kept steep enough to call this share of each class's due.
+# class. The slope is kept steep enough to predict each class this often, relative to its size.
 LEAST_CALLED = 0.5
 # Scores are summed up by groups of rows, which are smallest at the two ends.
 EDGES = np.r_[0, expit(np.linspace(-8, 8, 79)), 1]
 GROUP_SHARES = np.diff(EDGES)
+CERTAIN, BISECTIONS = 15.0, 11  # log-odds at which f is as good as 1, and steps of the search
 
 
 def calibrate_to_prior(
@@ -38,22 +39,33 @@ def calibrate_to_prior(
     """
     scores, w = np.asarray(scores, float), or_ones(weights, len(scores))
     centre, spread = scores.mean(), scores.std() or 1.0
-    on_p, on_u = (
-        _groups((scores[rows] - centre) / spread, w[rows]) for rows in (labelled, population)
-    )
+    standardised = (scores - centre) / spread
+    on_p, on_u = (_groups(standardised[rows], w[rows]) for rows in (labelled, population))
     thresholds = _thresholds(SLOPES, on_u, prior)
+    slope = max(
+        _likeliest_slope(thresholds, on_p, prior, effective_rows(w[labelled])),
+        _least_slope(thresholds, on_u, prior),
+    )
+    (threshold,) = _thresholds(np.array([slope]), on_u, prior)
+    return Calibration(float(slope / spread), float(-slope * (threshold + centre / spread)))
 
+
+def _likeliest_slope(
+    thresholds: np.ndarray, on_p: np.ndarray, prior: float, labels: float
+) -> float:
+    """The geometric mean of `SLOPES`, weighted by how likely each makes the labelled rows' scores."""
     f = expit(SLOPES[:, None] * (on_p - thresholds[:, None]))
     noise_rates = (1 - prior) * NOISE_SHARES[:, None, None]
     ratios = (1 - noise_rates) * f / prior + noise_rates * (1 - f) / (1 - prior)
-    gains = effective_rows(w[labelled]) * np.log(ratios + 1e-12) @ GROUP_SHARES
-    likeliest = softmax(gains).sum(axis=0) @ np.log(SLOPES)
+    log_likelihoods = labels * np.log(ratios + 1e-12) @ GROUP_SHARES  # by noise rate and slope
+    return float(np.exp(softmax(log_likelihoods).sum(axis=0) @ np.log(SLOPES)))
 
+
+def _least_slope(thresholds: np.ndarray, on_u: np.ndarray, prior: float) -> float:
+    """The gentlest slope under which each class is predicted `LEAST_CALLED` times as often as it occurs."""
     called = 1 - np.interp(thresholds, on_u, (EDGES[:-1] + EDGES[1:]) / 2)
-    of_their_due = np.maximum.accumulate(np.minimum(called / prior, (1 - called) / (1 - prior)))
-    slope = np.exp(max(likeliest, np.interp(LEAST_CALLED, of_their_due, np.log(SLOPES))))
-    (threshold,) = _thresholds(np.array([slope]), on_u, prior)
-    return Calibration(float(slope / spread), float(-slope * (threshold + centre / spread)))
+    ratios = np.maximum.accumulate(np.minimum(called / prior, (1 - called) / (1 - prior)))
+    return float(np.exp(np.interp(LEAST_CALLED, ratios, np.log(SLOPES))))
 
 
 def _groups(scores: Scores, w: RowWeights) -> np.ndarray:
@@ -69,8 +81,8 @@ def _thresholds(slopes: np.ndarray, on_u: np.ndarray, prior: float) -> np.ndarra
     def excess(thresholds: np.ndarray) -> np.ndarray:
         return expit(slopes[:, None] * (on_u - thresholds[:, None])) @ GROUP_SHARES - prior
 
-    low, width = on_u[0] - 15 / slopes, on_u[-1] - on_u[0] + 30 / slopes
-    for _ in range(11):  # bisection, and then a straight line between the two ends
+    low, width = on_u[0] - CERTAIN / slopes, on_u[-1] - on_u[0] + 2 * CERTAIN / slopes
+    for _ in range(BISECTIONS):  # and then a straight line between the two ends
         width = width / 2
         low = low + width * (excess(low + width) > 0)
     above, below = excess(low), excess(low + width)

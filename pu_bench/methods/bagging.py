@@ -47,19 +47,18 @@ class Bagging(Balanced):
     n_estimators: Count = 15
     C: Positive | None = None
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         rng, self.models_ = stream(seed, "bagging"), []
         is_linear = self.estimator in ("linear_svm", "logistic")
         C = self.C or (1 / total_variance(X) if is_linear else None)
         # The unlabelled rows are drawn by their weights, and the labelled ones carry theirs.
-        of_p, of_u = weights_of(self.row_weights, s), weights_of(self.row_weights, ~s)
+        of_p, of_u = weights_of(self.training_weights, s), weights_of(self.training_weights, ~s)
         chances = None if of_u is None else of_u / of_u.sum()
         weights = None if of_p is None else np.r_[of_p / of_p.mean(), np.ones(s.sum())]
         for _ in range(self.n_estimators):
             learner = make_learner(self.estimator, X, int(rng.integers(2**31)), C)
             rows = np.r_[np.flatnonzero(s), rng.choice(np.flatnonzero(~s), s.sum(), p=chances)]
             self.models_.append(fit_learner(learner, X[rows], s[rows], weights))
-        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         return np.mean([ranking_scores(model, X) for model in self.models_], axis=0)

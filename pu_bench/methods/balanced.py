@@ -4,6 +4,7 @@ Where positives are rare or labels few, a method's own threshold is often far of
 the two classes equally calls far too many rows positive, and one that does not may call none.
 """
 
+import copy
 from dataclasses import replace
 from typing import ClassVar
 
@@ -15,13 +16,18 @@ from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
 from pu_bench.checks import Switch
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.to_prior import calibrate_to_prior
-from pu_bench.data.marks import population
+from pu_bench.data.marks import population, require_rows
+from pu_bench.data.weights import weights_of
+from pu_bench.diagnostics import diagnosed_by_the_caller
 from pu_bench.methods.base import UsesPrior, with_parameters
+from pu_bench.priors.scores import folds
+
+FEWEST_TO_HOLD_OUT = 6  # labelled rows, and unlabelled ones
 
 
 @with_parameters
 class Balanced(UsesPrior):
-    """The base of the published methods. A subclass's `_fit` ends with `_answer_for_prior`.
+    """The base of the published methods. A subclass writes `_learn` in place of `_fit`.
 
     Parameters
     ----------
@@ -57,19 +63,46 @@ class Balanced(UsesPrior):
 
     def _require_prior(self, X: Matrix, s: Mask, seed: int) -> None:
         if not hasattr(self, "prior_"):
+            if not self.prior:
+                require_rows(
+                    s, 2, "estimating the prior, which prior= or balance=False would spare,"
+                )
             self._pu_data(X, s, seed)
 
-    def _answer_for_prior(
-        self, X: Matrix, s: Mask, seed: int, scores: Scores | None = None
-    ) -> None:
-        """`scores` are the training rows' held-out ones, if there are any."""
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
+        """Fit the method itself."""
+        raise NotImplementedError
+
+    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+        self._learn(X, s, seed)
         if self._calibrates:
             self._require_prior(X, s, seed)
-            self._calibrate(self._scores(X) if scores is None else scores, s)
+            self._calibrate(self._scores_like_new_rows(X, s, seed), s)
+
+    def _scores_like_new_rows(self, X: Matrix, s: Mask, seed: int) -> Scores:
+        """Scores of the training rows, on the scale that new rows will have.
+
+        A regularised linear model's own will do. Any other learner may know its rows by heart.
+        """
+        is_regularised = getattr(self, "estimator", "logistic") in ("logistic", "linear_svm")
+        return self._scores(X) if is_regularised else self._held_out_scores(X, s, seed)
+
+    def _held_out_scores(self, X: Matrix, s: Mask, seed: int, **settings: object) -> Scores:
+        """Each row's score by a copy of the method, with these settings, that has not seen it."""
+        if min(s.sum(), (~s).sum()) < FEWEST_TO_HOLD_OUT:
+            return self._scores(X)
+        scores = np.zeros(len(s))
+        for train, test in folds(s, seed, most=3).split(s, s):
+            twin = copy.copy(self).set_params(prior=self.prior_, **settings)
+            twin.sample_weight_ = weights_of(self.training_weights, train)
+            with diagnosed_by_the_caller():
+                twin._learn(X[train], s[train], seed)
+            scores[test] = twin._scores(X[test])
+        return scores
 
     def _calibrate(self, scores: Scores, s: Mask) -> None:
         sample = population(s, self.scenario)
-        line = calibrate_to_prior(scores, s, sample, self.prior_, self.row_weights)
+        line = calibrate_to_prior(scores, s, sample, self.prior_, self.training_weights)
         shift = 0 if self.balance == "auto" else float(logit(self.prior_))
         self.calibration_ = replace(line, intercept=line.intercept - shift)
 

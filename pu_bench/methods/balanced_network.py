@@ -1,7 +1,8 @@
 """The setting `balance` for networks, whose training it changes too.
 
 A risk that weighs rare positives by their share hardly sees them. The first steps push every score
-down, the positives' furthest, and under a bounded loss they never come back.
+down, the positives' furthest, and under a bounded loss they never come back. Rare negatives fare
+the same.
 """
 
 from dataclasses import replace
@@ -41,14 +42,22 @@ class BalancedNetwork(NeuralClassifier, Balanced):
 
     @property
     def _is_balanced(self) -> bool:
-        """Whether the risk weighs the classes equally. "auto" never makes the positives lighter."""
-        return self.prior_ < 0.5 if self.balance == "auto" else bool(self.balance)
+        """Whether the risk weighs the classes equally.
+
+        The logistic loss never goes flat, and under it a balanced risk for rare negatives is noisy.
+        """
+        if self.balance == "auto":
+            return self.prior_ < 0.5 or not self._has_logistic_loss()
+        return bool(self.balance)
+
+    def _has_logistic_loss(self) -> bool:
+        return getattr(self, "loss", None) == "logistic"
 
     def _draws(self, s: Mask) -> RowWeights | None:
-        w, size = or_ones(self.row_weights, len(s)), min(self.batch_size, len(s))
+        w, size = or_ones(self.training_weights, len(s)), min(self.batch_size, len(s))
         share = min(LABELLED_A_BATCH / size, MOST_LABELLED_SHARE)
         if not self._calibrates or np.average(s, weights=w) >= share:
-            return self.row_weights
+            return self.training_weights
         rows = min(len(s), max(s.sum() / share, FEWEST_BATCHES * size))
         return rows * w * np.where(s, share / w[s].sum(), (1 - share) / w[~s].sum())
 

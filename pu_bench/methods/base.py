@@ -101,7 +101,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
     # It passes the true prior and share of wrong labels, as `prior` and `noise_rate`, to one that
     # sets this.
     told_true_rates: ClassVar[bool] = False
-    # A subclass with a `_fit` of its own sets this if it reads `row_weights`.
+    # A subclass with a `_fit` of its own sets this if it reads `training_weights`.
     takes_sample_weight: ClassVar[bool] = False
     _dtype: ClassVar[type] = np.float64
 
@@ -136,7 +136,11 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _runs_own_code(self) -> bool:
         """Whether the rows go to a user's own code, which may expect them as they are."""
         has_own_learner = not isinstance(getattr(self, "estimator", None), str | None)
-        return has_own_learner or not is_built_in(type(self)._fit)
+        return has_own_learner or self._fits_in_its_own_way()
+
+    def _fits_in_its_own_way(self) -> bool:
+        steps = (getattr(type(self), name, PUClassifier._fit) for name in ("_fit", "_learn"))
+        return not all(map(is_built_in, steps))
 
     def _prepares(self) -> bool:
         return not self._runs_own_code() if self.prepare == "auto" else bool(self.prepare)
@@ -152,12 +156,12 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise InputError(f"X has {rows.shape[0]} rows, but there are {len(s)} labels")
         self.sample_weight_ = read_weights(sample_weight, len(s))
         if self.sample_weight_ is not None:
-            if not (self.takes_sample_weight or is_built_in(type(self)._fit)):
+            if self._fits_in_its_own_way() and not self.takes_sample_weight:
                 raise InputError(f"{type(self).__name__} takes no sample_weight")
             rows, s = self._weighed(rows), self._weighed(s)
             require_rows(s, 1, "fitting, without the rows whose sample_weight is 0,")
         self.preparation_ = self._fit_preparation(rows) if self._prepares() else None
-        return self._features(rows), s
+        return self._checked_features(rows), s
 
     def _read_training_rows(self, X: FeaturesLike, y: LabelsLike) -> RawFeatures:
         if self._prepares():
@@ -170,13 +174,13 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _fit_preparation(self, rows: RawFeatures) -> Preparation:
         return Preparation.of(rows)
 
-    def _features(self, rows: RawFeatures) -> Matrix:
+    def _checked_features(self, rows: RawFeatures) -> Matrix:
         if preparation := getattr(self, "preparation_", None):
             rows = preparation.transform(rows).astype(self._dtype, copy=False)
         return usable_features(rows)
 
     @property
-    def row_weights(self) -> RowWeights | None:
+    def training_weights(self) -> RowWeights | None:
         """The weight of each row that `_fit` gets, with a mean of 1. None if they weigh the same."""
         weights = getattr(self, "sample_weight_", None)
         if weights is None or np.ptp(counted := weights[weights > 0]) == 0:
@@ -223,7 +227,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
         """
         rows, s = self._start_fit(X, y, sample_weight)
         seed = as_seed(self.random_state)
-        with seeded_globals(seed, if_=not is_built_in(self) or self._runs_own_code()):
+        with seeded_globals(seed, is_needed=not is_built_in(self) or self._runs_own_code()):
             self._fit(rows, s, seed)
         self._warn_of_faults(rows, s)
         return self
@@ -232,7 +236,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
         if not FIT_DIAGNOSES_ITSELF.get():
             return
         prior, balance = getattr(self, "prior_", None), getattr(self, "balance", None)
-        w = or_ones(self.row_weights, len(s))
+        w = or_ones(self.training_weights, len(s))
 
         def faults(rows: Rows) -> dict[str, str]:
             scores, own = self._decisions(getattr(X, "iloc", X)[rows]), s[rows]
@@ -261,7 +265,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator, ABC):
             validate_data(self, X, reset=False, skip_check_array=True)
         else:
             rows = validate_data(self, X, reset=False, dtype=[np.float64, self._dtype], **FEATURES)
-        return self._decisions(self._features(rows))
+        return self._decisions(self._checked_features(rows))
 
     def predict_proba(self, X: FeaturesLike) -> np.ndarray:
         """Shape (n, 2): the negative class, then the positive."""
@@ -310,5 +314,5 @@ class UsesPrior(PUClassifier):
 
     def _pu_data(self, X: Matrix, s: Mask, seed: int) -> dict[str, Any]:
         """The masks of P and of the population sample, and π."""
-        self.prior_ = self.prior or best_guess(X, s, self.scenario, seed, self.row_weights)[0]
+        self.prior_ = self.prior or best_guess(X, s, self.scenario, seed, self.training_weights)[0]
         return {"labelled": s, "population": population(s, self.scenario), "prior": self.prior_}

@@ -21,10 +21,10 @@ from pu_bench.arrays import (
 from pu_bench.checks import Scenario
 from pu_bench.correction.checked import Adjustment, fit_adjustment
 from pu_bench.correction.estimate import NO_SIGNAL, Fitted, population_prior, summarise
-from pu_bench.correction.folds import without_copies
+from pu_bench.correction.folds import merged_weights, without_copies
 from pu_bench.correction.rates import TINY, Interval, chance_label_is_wrong
 from pu_bench.data.checked import read_checked
-from pu_bench.data.weights import as_evidence, weights_of
+from pu_bench.data.weights import as_evidence
 from pu_bench.errors import InputError, NoSignalWarning
 from pu_bench.methods.base import PUClassifier, with_parameters
 from pu_bench.seeds import as_seed
@@ -66,15 +66,15 @@ class Correcting(PUClassifier):
     def _fit_model(
         self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
     ) -> tuple[Fitted, Scores]:
-        """The model of the true class, and each row's held-out logit. `weights` are `as_evidence`."""
+        """The model of the true class, and each row's held-out logit."""
 
-    def fit(
+    def fit(  # type: ignore[override]
         self,
         X: FeaturesLike,
         y: LabelsLike,
-        sample_weight: ArrayLike | None = None,
-        *,
         checked: LabelsLike | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from labelled and unlabelled rows, of which some labels may be wrong.
 
@@ -84,10 +84,10 @@ class Correcting(PUClassifier):
             The features, in any units. They may hold categories, and NaN for an empty cell.
         y : array of shape (n,)
             1 or True where a row is labelled, and 0, -1 or False elsewhere.
-        sample_weight : array of shape (n,) or None, default=None
-            How much of the population each row stands for. It cannot be given with `checked`.
         checked : array of shape (n,) or None, default=None
             The true class, 1 or 0, of rows drawn by `pu_bench.rows_to_check`, and NaN elsewhere.
+        sample_weight : array of shape (n,) or None, default=None
+            How much of the population each row stands for. It cannot be given with `checked`.
 
         Returns
         -------
@@ -111,13 +111,14 @@ class Correcting(PUClassifier):
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
         kept, places = without_copies(X, s)
-        weights = as_evidence(weights_of(self.row_weights, kept), s[kept])
+        weights = merged_weights(self.training_weights, places)
         model, held_out = self._fit_model(X[kept], s[kept], seed, weights)
-        self._keep(model, held_out[places], s, kept)
+        self._keep(model, held_out[places], s, kept, weights)
 
-    def _keep(self, model: Fitted, held_out: Scores, s: Mask, kept: Rows) -> None:
-        """`kept` are the rows that the model learnt from, which leaves out copies."""
-        weights = weights_of(self.row_weights, kept)
+    def _keep(
+        self, model: Fitted, held_out: Scores, s: Mask, kept: Rows, weights: RowWeights | None
+    ) -> None:
+        """`kept` are the rows that the model learnt from, which leaves out copies, with `weights`."""
         self.model_, self.held_out_logits_ = model, self._for_every_row(held_out)
         self.adjustment_: Adjustment | None = None
         self.estimate_ = summarise(model, s[kept], self.scenario, weights)
@@ -127,7 +128,7 @@ class Correcting(PUClassifier):
         )
         self.chosen_ = max(model.shares, key=model.shares.__getitem__)
         wrong = chance_label_is_wrong(
-            held_out, s, model.prior, model.noise_rate, as_evidence(self.row_weights, s)
+            held_out, s, model.prior, model.noise_rate, as_evidence(self.training_weights, s)
         )
         self.wrong_label_probability_ = self._for_every_row(np.where(s, wrong, np.nan))
 

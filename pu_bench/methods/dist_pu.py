@@ -26,7 +26,9 @@ def distribution_loss(batch: Batch) -> Tensor:
 
 def balanced_distribution_loss(batch: Batch) -> Tensor:
     """(1 − E_P f + |E_U f − π|)/2(1 − π), which bounds the balanced error as the other does the error."""
-    f, prior = batch.scores.sigmoid(), batch.data["prior"]
+    prior = batch.data["prior"]
+    # While f's mean is below π both terms push every score up, so f starts no lower than π.
+    f = (batch.scores + prior.logit().clamp(min=0)[:, None]).sigmoid()
     mismatch = (batch.mean(f, "population") - prior).abs()
     return (batch.mean(1 - f, "labelled") + mismatch) / (2 * (1 - prior))
 

@@ -44,7 +44,7 @@ class _LabelModel(Balanced):
 
     def _fit_labels(self, X: Matrix, s: Mask, learner: BaseEstimator, seed: int) -> np.ndarray:
         """Fit g and c, and return each row's held-out logit of g."""
-        weights, w = self.row_weights, or_ones(self.row_weights, len(s))
+        weights, w = self.training_weights, or_ones(self.training_weights, len(s))
         self.model_, logits = fit_calibrated(
             lambda rows: fit_learner(learner, X[rows], s[rows], weights_of(weights, rows)),
             X,
@@ -78,9 +78,8 @@ class ElkanNoto(_LabelModel):
 
     estimator: Learner = "logistic"
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         self._fit_labels(X, s, self._learner(X, seed), seed)
-        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         # Logits of g, shifted to be 0 where the probability is one half. They never saturate.
@@ -117,12 +116,14 @@ class WeightedElkanNoto(_LabelModel):
     True
     """
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         learner = self._learner(X, seed)
         logits = self._fit_labels(X, s, learner, seed)
         # Kept below 1, so that the second fit has negatives even where g has learnt nothing.
         w = np.minimum(unlabelled_posterior(logits, self.label_frequency_), 0.999)
-        positive, negative = np.where(s, [[1], [0]], [w, 1 - w]) * or_ones(self.row_weights, len(s))
+        positive, negative = np.where(s, [[1], [0]], [w, 1 - w]) * or_ones(
+            self.training_weights, len(s)
+        )
         if self.scenario == "case_control":  # the labelled rows must not add to the prior
             positive *= positive[~s].sum() / positive.sum()
         self.model_, _ = fit_calibrated(
@@ -133,7 +134,6 @@ class WeightedElkanNoto(_LabelModel):
             negative,
             seed,
         )
-        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         return self.model_.decision_function(X)

@@ -75,14 +75,17 @@ class PUExtraTrees(Balanced):
     _dtype = np.float32
     _trains_with_prior = True
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         sample, rng = self._pu_data(X, s, seed)["population"], stream(seed, "trees")
-        on_p, on_u = (rows * or_ones(self.row_weights, len(s)) for rows in (s, sample))
+        on_p, on_u = (rows * or_ones(self.training_weights, len(s)) for rows in (s, sample))
         weights = np.stack([self.prior_ * on_p / on_p.sum(), on_u / on_u.sum()])
         size = max(1, MOST_ENTRIES // len(s))
         counts = np.diff([*range(0, self.n_estimators, size), self.n_estimators])
         self.forests_ = [self._grow(X, weights, count, rng) for count in counts]
-        self._answer_for_prior(X, s, seed)
+
+    def _scores_like_new_rows(self, X: Matrix, s: Mask, seed: int) -> Scores:
+        # The three folds share the trees between them, for speed.
+        return self._held_out_scores(X, s, seed, n_estimators=1 + self.n_estimators // 3)
 
     def _grow(
         self, X: Matrix, weights: np.ndarray, trees: int, rng: np.random.Generator

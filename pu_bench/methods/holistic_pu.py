@@ -128,7 +128,9 @@ class HolisticPU(BalancedNetwork):
 
         def second(trained: Trained) -> Job:
             trends = trained.rows["trend"]
-            positive = s | (trends > natural_break(trends[~s], weights_of(self.row_weights, ~s)))
+            positive = s | (
+                trends > natural_break(trends[~s], weights_of(self.training_weights, ~s))
+            )
             data = {"target": positive, "weight": self._weights(s, positive)}
             prior = self._share_of_population(positive, s)
             # These two ride along for `finish`.

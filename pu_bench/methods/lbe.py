@@ -75,12 +75,15 @@ class LBE(BalancedNetwork):
     True
     """
 
+    def _has_logistic_loss(self) -> bool:
+        return True
+
     def _network(self) -> Network:
         return Pair(super()._network(), Linear())
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = self._pu_data(X, s, seed)
-        w, draws = (or_ones(own, len(s)) for own in (self.row_weights, self._draws(s)))
+        w, draws = (or_ones(own, len(s)) for own in (self.training_weights, self._draws(s)))
         sample = data["population"]
         hidden_share = (self.prior_ * w[sample].sum() - w[s & sample].sum()) / w[~s].sum()
         # EM sees the rows as they are drawn, which may hold more positives than the population does.

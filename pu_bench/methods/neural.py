@@ -131,7 +131,7 @@ class NeuralClassifier(PUClassifier):
         """Check the input, and describe the training without doing it."""
         rows, s = self._start_fit(X, y)
         seed = as_seed(self.random_state)
-        with seeded_globals(seed, if_=not is_built_in(self)):
+        with seeded_globals(seed, is_needed=not is_built_in(self)):
             job = self._plan(rows, s, seed)
         return replace(job, features=rows) if self.preparation_ else job
 
@@ -197,7 +197,7 @@ class NeuralClassifier(PUClassifier):
 
         Sample weights count in this way, so that an objective need not know of them.
         """
-        return self.row_weights
+        return self.training_weights
 
     def _per_draw(self, shares: np.ndarray, s: Mask) -> np.ndarray:
         """Weights under which a batch's mean estimates the sum of all rows' losses times `shares`."""
@@ -206,7 +206,7 @@ class NeuralClassifier(PUClassifier):
 
     def _shares_of(self, group: Mask) -> np.ndarray:
         """Each row's share of the weight of `group`, and 0 for a row outside it."""
-        weights = group * or_ones(self.row_weights, len(group))
+        weights = group * or_ones(self.training_weights, len(group))
         return weights / (weights.sum() or 1)
 
     def _recipe(self, X: Matrix, seed: int) -> Recipe:

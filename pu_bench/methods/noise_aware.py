@@ -6,6 +6,7 @@ from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.checks import Rate, Share
 from pu_bench.correction.estimate import counted_share
 from pu_bench.correction.model import NoiseModel, fit_noise_model
+from pu_bench.data.weights import as_evidence
 from pu_bench.errors import InputError
 from pu_bench.methods.base import PUClassifier, with_parameters
 from pu_bench.methods.correcting import Correcting
@@ -36,7 +37,7 @@ class NoiseAware(Correcting):
     def _fit_model(
         self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
     ) -> tuple[NoiseModel, Scores]:
-        return fit_noise_model(X, s, seed, weights=weights)
+        return fit_noise_model(X, s, seed, weights=as_evidence(weights, s))
 
     def fit_summary(self) -> dict[str, float | str]:
         return super().fit_summary() | {"noise/mixture_share": self.model_.shares["mixture"]}
@@ -75,7 +76,7 @@ class NoiseAwareKnown(NoiseAware):
         if self.prior is None or self.noise_rate is None:
             raise InputError("noise_aware_known needs prior= and noise_rate=; noise_aware does not")
         share = counted_share(self.prior, self.noise_rate, s, self.scenario, weights)
-        return fit_noise_model(X, s, seed, (share, self.noise_rate), weights)
+        return fit_noise_model(X, s, seed, (share, self.noise_rate), as_evidence(weights, s))
 
     def _warn_of_faults(self, X: Matrix, s: np.ndarray) -> None:
         # Past η = 1 − π a sound model ranks the unlabelled rows higher, as more of them are positive.

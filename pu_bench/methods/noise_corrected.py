@@ -23,10 +23,16 @@ from pu_bench.arrays import (
     Scores,
 )
 from pu_bench.correction.blend import Blend, fit_blend
-from pu_bench.correction.folds import Folds, out_of_fold, stratified_folds, without_copies
+from pu_bench.correction.folds import (
+    Folds,
+    merged_weights,
+    out_of_fold,
+    stratified_folds,
+    without_copies,
+)
 from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import is_sparse
-from pu_bench.data.weights import as_evidence, weights_of
+from pu_bench.data.weights import as_evidence
 from pu_bench.errors import InputError
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.correcting import Correcting
@@ -107,14 +113,14 @@ class NoiseCorrected(Correcting):
             list(self.estimator) if isinstance(self.estimator, list | tuple) else [self.estimator]
         )
 
-    def fit(
+    def fit(  # type: ignore[override]
         self,
         X: FeaturesLike,
         y: LabelsLike,
-        sample_weight: ArrayLike | None = None,
-        *,
         checked: LabelsLike | None = None,
         groups: ArrayLike | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from labelled and unlabelled rows, of which some labels may be wrong.
 
@@ -124,12 +130,12 @@ class NoiseCorrected(Correcting):
             Whatever the estimator takes.
         y : array of shape (n,)
             1 or True where a row is labelled, and 0, -1 or False elsewhere.
-        sample_weight : array of shape (n,) or None, default=None
-            How much of the population each row stands for. It cannot be given with `checked`.
         checked : array of shape (n,) or None, default=None
             The true class, 1 or 0, of rows drawn by `pu_bench.rows_to_check`, and NaN elsewhere.
         groups : array of shape (n,) or None, default=None
             Rows with one value, such as a patient's, stay in one fold.
+        sample_weight : array of shape (n,) or None, default=None
+            How much of the population each row stands for. It cannot be given with `checked`.
 
         Returns
         -------
@@ -150,9 +156,10 @@ class NoiseCorrected(Correcting):
         ]
         for train, _ in folds:
             require_rows(s[train], 1, "each fold's training")
-        with seeded_globals(seed, if_=self._runs_own_code()):
-            blend, held_out = self._fit_model(rows, s, seed, self.row_weights, folds, kept)
-        self._keep(blend, held_out, s, kept)
+        weights = merged_weights(self.training_weights, places)
+        with seeded_globals(seed, is_needed=self._runs_own_code()):
+            blend, held_out = self._fit_model(rows, s, seed, weights, folds, kept)
+        self._keep(blend, held_out, s, kept, weights)
         self.takes_numbers_ = _as_numbers(rows) is not None
         return self._finish_fit(rows, s, truth, seed)
 
@@ -165,17 +172,22 @@ class NoiseCorrected(Correcting):
         folds: Folds = (),
         kept: Rows | slice = slice(None),
     ) -> tuple[Blend, Scores]:
-        """The link reads only the `kept` rows, since a copy is no further evidence."""
+        """The link reads only the `kept` rows, which have `weights`, since a copy is no further evidence."""
         fits, held_out = dict[str, tuple[FoldModels, Scores]](), []
         for given in self._given():
             scores, models = out_of_fold(
-                make_learner(given, X, seed), X, s, folds, _logits, as_evidence(weights, s)
+                make_learner(given, X, seed),
+                X,
+                s,
+                folds,
+                _logits,
+                as_evidence(self.training_weights, s),
             )
             name = type(given).__name__
             name = f"{name} {len(fits) + 1}" if name in fits else name
             fits[name] = FoldModels(models), scores[kept]
             held_out.append(scores)
-        blend = fit_blend(fits, s[kept], as_evidence(weights_of(weights, kept), s[kept]))
+        blend = fit_blend(fits, s[kept], as_evidence(weights, s[kept]))
         return blend, blend.of_scores(held_out)
 
     def _read_groups(self, groups: ArrayLike, s: Mask) -> np.ndarray:
@@ -214,8 +226,8 @@ class NoiseCorrected(Correcting):
             return super()._read_training_rows(X, y)
         return _indexable(validate_data(self, X, y, skip_check_array=True)[0])
 
-    def _features(self, rows: RawFeatures) -> Matrix:
-        return rows if self._passes_rows_on() else super()._features(rows)
+    def _checked_features(self, rows: RawFeatures) -> Matrix:
+        return rows if self._passes_rows_on() else super()._checked_features(rows)
 
     def decision_function(self, X: FeaturesLike) -> Scores:
         """The log-odds of the true class, of shape (n,)."""

@@ -3,6 +3,7 @@
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.correction.blend import Blend
 from pu_bench.correction.stack import fit_stack
+from pu_bench.data.weights import as_evidence
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.correcting import Correcting
 
@@ -33,4 +34,4 @@ class NoiseStack(Correcting):
     def _fit_model(
         self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
     ) -> tuple[Blend, Scores]:
-        return fit_stack(X, s, seed, weights)
+        return fit_stack(X, s, seed, as_evidence(weights, s))

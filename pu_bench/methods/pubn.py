@@ -88,13 +88,13 @@ class PUbN(BalancedNetwork):
     rho: Rate = 0.0
     coverage: Rate = 0.7
 
-    def fit(
+    def fit(  # type: ignore[override]
         self,
         X: FeaturesLike,
         y: LabelsLike,
-        sample_weight: ArrayLike | None = None,
-        *,
         negatives: LabelsLike | None = None,
+        *,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Learn from labelled and unlabelled rows, and from any known negatives.
 
@@ -104,10 +104,10 @@ class PUbN(BalancedNetwork):
             The features, in any units. They may hold categories, and NaN for an empty cell.
         y : array of shape (n,)
             1 or True where a row is labelled, and 0, -1 or False elsewhere.
-        sample_weight : array of shape (n,) or None, default=None
-            How much of the population each row stands for.
         negatives : array of shape (n,) or None, default=None
             True where an unlabelled row is known to be negative. It needs `rho` above 0.
+        sample_weight : array of shape (n,) or None, default=None
+            How much of the population each row stands for.
 
         Returns
         -------
@@ -121,6 +121,9 @@ class PUbN(BalancedNetwork):
         """Describe the two trainings without doing them. Only `fit` takes negatives."""
         self.negatives_ = None
         return super().plan(X, y)
+
+    def _has_logistic_loss(self) -> bool:
+        return True
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         first = super()._job(X, s, seed)
@@ -136,7 +139,7 @@ class PUbN(BalancedNetwork):
         if negatives.any() != (self.rho > 0):
             raise InputError("give both rho= and fit's negatives=, or neither")
         rows = ~negatives | (self.scenario == "single_set")
-        weights = weights_of(self.row_weights, rows)
+        weights = weights_of(self.training_weights, rows)
         self.prior_ = self.prior or best_guess(X[rows], s[rows], self.scenario, seed, weights)[0]
         if self.prior_ + self.rho >= 1:
             raise InputError(
@@ -155,7 +158,7 @@ class PUbN(BalancedNetwork):
         positive, negative = self._observed_weights(s)
         share = self.coverage * (1 - (self.prior_ + self.rho))
         negative = negative + negative_weights(
-            sigma, positive + negative, sample, share, self.row_weights
+            sigma, positive + negative, sample, share, self.training_weights
         )
         if self._is_balanced:  # σ stays unbalanced, since the weights need it as a probability
             positive, negative = positive / (2 * self.prior_), negative / (2 * (1 - self.prior_))

@@ -95,10 +95,10 @@ class RankPruning(Balanced):
     estimator: Learner = "logistic"
     C: Positive | None = None
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         learner = make_learner(self.estimator, X, seed, self.C)
-        g, (rho1, rho0) = _held_out(learner, X, s, seed, self.row_weights)
-        w = or_ones(self.row_weights, len(s))
+        g, (rho1, rho0) = _held_out(learner, X, s, seed, self.training_weights)
+        w = or_ones(self.training_weights, len(s))
         pi1, pi0 = wrong_shares(rho1, rho0, float(np.average(s, weights=w)))
         pruned = np.zeros_like(s)
         pruned[s], pruned[~s] = lowest(g[s], pi1, w[s]), lowest(-g[~s], pi0, w[~s])
@@ -107,7 +107,6 @@ class RankPruning(Balanced):
             weights[s] *= odds(pi0) / odds(np.average(np.where(s, 1 - pi1, pi0), weights=w))
         self.flip_rates_, self.pruned_ = (rho1, rho0), self._row_numbers(pruned)
         self.model_ = fit_learner(learner, X[~pruned], s[~pruned], weights[~pruned])
-        self._answer_for_prior(X, s, seed)
 
     def fit_summary(self) -> dict[str, float | str]:
         return {"rank_pruning/pruned": len(self.pruned_)}

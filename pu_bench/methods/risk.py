@@ -73,7 +73,7 @@ class RiskMinimizer(LossMinimizer, BalancedNetwork):
         if self.patience:
             require_rows(s, 5, "early stopping")
             out = stratified_mask(s, HELD_OUT, stream(seed, "stopping"))
-            data = holding_out(data, out, self.row_weights)
+            data = holding_out(data, out, self.training_weights)
         risk = (self._loss(), self.risk, self.beta, self.gamma)
         if self.pseudo_labels or self.consistency:
             return SemiSupervisedRisk(

@@ -130,7 +130,7 @@ class RobustPU(BalancedNetwork):
         require_rows(s, 3, "holding rows out")
         data = self._pu_data(X, s, seed)
         out = stratified_mask(s, HELD_OUT, stream(seed, "stopping"))
-        data = holding_out(data, out, self.row_weights)
+        data = holding_out(data, out, self.training_weights)
         share = 0.5 if self._is_balanced else LABELLED_SHARE
         shares = share * self._shares_of(s & ~out) + (1 - share) * self._shares_of(~s & ~out)
         weights = self._per_draw(shares, s) * np.mean(~out)

@@ -108,10 +108,10 @@ class TEDn(BalancedNetwork):
         require_rows(s, 3, "holding rows out")
         out = stratified_mask(s, HELD_OUT, stream(seed, "tedn"))
         data = holding_out(
-            {"labelled": s, "population": population(s, self.scenario)}, out, self.row_weights
+            {"labelled": s, "population": population(s, self.scenario)}, out, self.training_weights
         )
-        if self.row_weights is not None:
-            data["weight"] = self.row_weights
+        if self.training_weights is not None:
+            data["weight"] = self.training_weights
         return Discarding(self.warm_up), data | {"negative": data["population"], "prior": 0.5}
 
     def finish(self, trained: Trained) -> None:

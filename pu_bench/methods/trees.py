@@ -67,8 +67,8 @@ class Trees(Balanced):
     depth: Count | None = None
     _dtype = np.float32
 
-    def _fit(self, X: Matrix, s: np.ndarray, seed: int) -> None:
-        weights, w = self.row_weights, or_ones(self.row_weights, len(s))
+    def _learn(self, X: Matrix, s: np.ndarray, seed: int) -> None:
+        weights, w = self.training_weights, or_ones(self.training_weights, len(s))
         self.share_, self.kept_ = float(np.average(s, weights=w)), None
         if self.kind == "forest":
             self.model_ = RandomForestClassifier(
@@ -92,12 +92,15 @@ class Trees(Balanced):
                 gap = np.abs(column_means(X, w * s) - column_means(X, w * ~s))
                 self.kept_ = np.argsort(-gap / np.sqrt(column_means(squared(X)) + 1e-9))
                 self.kept_ = self.kept_[:MOST_SPARSE_FEATURES]
-        held_out = None
-        if self.kind == "forest" and self._calibrates:  # its trees know their own rows by heart
-            held_out = self._logits(fit_out_of_bag(self.model_, X, s.astype(int), weights))
+        if self.kind == "forest" and self._calibrates:
+            self._out_of_bag = fit_out_of_bag(self.model_, X, s.astype(int), weights)
         else:
             self.model_.fit(self._view(X), s.astype(int), weights)
-        self._answer_for_prior(X, s, seed, held_out)
+
+    def _scores_like_new_rows(self, X: Matrix, s: np.ndarray, seed: int) -> np.ndarray:
+        if self.kind == "forest":
+            return self._logits(self.__dict__.pop("_out_of_bag"))
+        return self._scores(X)
 
     def _leaf_rows(self, s: np.ndarray, usual: int) -> int:
         rows_a_label = min(len(s) // int(s.sum()), len(s) // 8) if self.balance else 0

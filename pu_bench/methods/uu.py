@@ -113,11 +113,13 @@ class UU(LossMinimizer, BalancedNetwork):
         if self.prior is not None and self.noise_rate is not None:
             return self.prior, self.noise_rate
         if self.balance == "auto":
-            prior, noise = best_guess(X, s, self.scenario, seed, self.row_weights)
+            prior, noise = best_guess(X, s, self.scenario, seed, self.training_weights)
             a, b = clipped(prior / (1 - noise)), min(noise / (1 - prior), HIGHEST)
         else:
             # One penalty that suits the features' scale, since choosing it takes five times as long.
-            a, b = mutual_shares(X, s, self.scenario, seed, 1 / total_variance(X), self.row_weights)
+            a, b = mutual_shares(
+                X, s, self.scenario, seed, 1 / total_variance(X), self.training_weights
+            )
         if self.prior is not None:
             return self.prior, b * (1 - self.prior)
         if self.noise_rate is not None:

@@ -113,7 +113,7 @@ class VPU(BalancedNetwork):
         if a_part_lacks_a_class(s, out):
             out[:] = False
         data = {"labelled": s, "population": population(s, self.scenario)}
-        return Variational(self.mixup), holding_out(data, out, self.row_weights)
+        return Variational(self.mixup), holding_out(data, out, self.training_weights)
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         job = super()._job(X, s, seed)

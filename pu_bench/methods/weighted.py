@@ -40,8 +40,8 @@ class _CostSensitive(Balanced):
     def _candidates(self, share: float, unit: float) -> list[Costs]:
         """The costs to try, if this `share` is labelled. `unit` is the cost that suits X's scale."""
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
-        learner, w = make_learner(self.estimator, X, seed), or_ones(self.row_weights, len(s))
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
+        learner, w = make_learner(self.estimator, X, seed), or_ones(self.training_weights, len(s))
 
         share = min(1, max(MOST_TUNING_ROWS / len(s), 100 / min(s.sum(), (~s).sum())))
         sample = stratified_mask(s, share, stream(seed, "tuning"))
@@ -61,7 +61,6 @@ class _CostSensitive(Balanced):
         candidates = self._candidates(float(np.average(s, weights=w)), unit)
         self.costs_ = max(candidates, key=held_out_score) if candidates[1:] else candidates[0]
         self.model_ = fit_learner(learner, X, s, w * np.where(s, *self.costs_))
-        self._answer_for_prior(X, s, seed)
 
     def _scores(self, X: Matrix) -> Scores:
         return ranking_scores(self.model_, X)

@@ -52,7 +52,7 @@ def _train_in_turn(X: Matrix, jobs: Sequence[Job]) -> list[Result]:
     for index, (job, result) in enumerate(zip(jobs, results, strict=True)):
         if job.then and isinstance(result, Trained):
             try:
-                with seeded_globals(job.recipe.seed, if_=_has_own_code(job)):
+                with seeded_globals(job.recipe.seed, is_needed=_has_own_code(job)):
                     further[index] = replace(job.then(result), watcher=job.watcher)
             except Exception as error:
                 results[index] = error
@@ -103,7 +103,7 @@ def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Result]:
         torch.cuda.current_device()  # starts CUDA, whose generator could not be seeded before
     with (
         repeatable(recipe.device),
-        seeded_globals(recipe.seed, if_=any(map(_has_own_code, jobs))),
+        seeded_globals(recipe.seed, is_needed=any(map(_has_own_code, jobs))),
         recipe.network.running(dropout_seed, recipe.device) as network,
     ):
         return _run_epochs(X, jobs, start, network)

@@ -81,7 +81,8 @@ def rare_tables() -> None:
         for seed in SEEDS:
             rng = stream(seed, "split")
             train, test = (with_prior(r, data.y, 0.05, rng) for r in split_rows(data.y, 0.3, rng))
-            X, X_test = preprocess(*(pd.DataFrame(data.X).iloc[r] for r in (train, test)), "auto")
+            frame = pd.DataFrame(data.X)
+            X, X_test = preprocess(frame.iloc[train], frame.iloc[test], "auto")
             s = draw_sample(
                 data.y[train], 0.5, "single_set", partial(contaminate, rate=0.2), seed
             ).s

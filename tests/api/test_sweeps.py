@@ -200,12 +200,17 @@ def test_the_trainers_settings_and_the_model_reach_an_estimator_object():
     ],
 )
 def test_a_setting_that_reaches_no_method_is_refused_by_name(method, key, value):
-    with pytest.raises(InputError, match=f"{key} is not a setting of"):
+    with pytest.raises(InputError, match=f"{key} does not reach"):
         sweep({"dataset": "heart", "method": method, key: value})
 
 
 def test_a_method_that_a_setting_passes_by_is_named_and_its_command_still_runs(cli, capsys):
     runs = sweep({"dataset": "heart", "method": ["nnpu", "bagging"], "trainer.epochs": 2})
-    assert "trainer.epochs is not a setting of bagging" in capsys.readouterr().err
+    assert "trainer.epochs does not reach bagging" in capsys.readouterr().err
     for command in runs["command"]:
         assert "1 reused" in cli(shlex.split(command)[1:]).out
+
+
+def test_a_swept_setting_that_no_method_uses_is_named(capsys):
+    sweep({"dataset": "heart", "method": "nnpu", "method.tau": [1, 2]}, progress=False)
+    assert "method.tau changes nothing" in capsys.readouterr().err

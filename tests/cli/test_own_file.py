@@ -171,7 +171,7 @@ def test_a_damaged_newer_or_foreign_model_is_refused(cli):
 
     foreign = skops.io.dumps(shutil.which)
     assert "is damaged" in error(b"half a file")
-    assert "has format 3" in error(b"", format=3)
+    assert "has format 4" in error(b"", format=4)
     assert "'shutil.which', which no model" in error(foreign, sha256=sha256(foreign).hexdigest())
     assert not Path("s.csv").exists()
 

@@ -42,17 +42,28 @@ def test_counts_and_tf_idf_pass_unchanged(rows):
     assert prepared(sparse.csr_array(rows)).toarray() == pytest.approx(rows)
 
 
-def test_an_income_beside_sparse_words_is_scaled_and_an_empty_cell_filled():
-    X = np.c_[COUNTS, RNG.uniform(2e4, 9e4, 200)]
-    X[0, 0], X[1, 1] = np.nan, 4e9
-    found = prepared(sparse.csr_array(X)).toarray()
-    assert (found[2:, :-1] == COUNTS[2:]).all()
-    assert (found[0, 0], found[1, 1], found[:, -1].max() < 2) == (0, 50, True)
+def test_an_empty_cell_among_words_is_filled_and_a_wild_one_capped():
+    words = Preparation.of(sparse.csr_array(COUNTS))
+    found = words.transform(sparse.csr_array(np.r_[np.nan, 4e9, COUNTS[0, 2:]][None])).toarray()
+    assert found[0].tolist() == [0, 50, *COUNTS[0, 2:]]
+
+
+def test_an_income_beside_sparse_words_is_standardised_and_they_stay_sparse():
+    found = prepared(sparse.csr_array(np.c_[RNG.uniform(2e4, 9e4, 200), COUNTS])).toarray()
+    assert ((found[:, :-1] != 0) == (COUNTS != 0)).all()
+    assert (found[:, -1].mean(), found[:, -1].std()) == pytest.approx((0, 1), abs=0.05)
+
+
+def test_a_code_is_read_as_an_empty_cell():
+    gaps = np.where(RNG.random((200, 2)) < 0.3, np.nan, RNG.normal(size=(200, 2)))
+    assert prepared(np.where(np.isnan(gaps), [-9999, 999], gaps)) == pytest.approx(prepared(gaps))
 
 
 def test_pixels_keep_one_scale_even_as_flat_rows():
     pixels = mnist(positive=[0]).X[:500].astype(float)
-    assert prepared(pixels) == pytest.approx((pixels - pixels.mean(axis=0)) / 127.5, abs=1e-5)
+    found = prepared(pixels)
+    assert found - found[0] == pytest.approx((pixels - pixels[0]) / 127.5, abs=1e-5)
+    assert np.abs(found.mean(axis=0)).max() < 0.1
 
 
 def test_one_small_column_among_many_alike_is_no_pixel():

@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
 from pu_bench import estimate_noise, estimate_prior, make_estimator
@@ -107,3 +109,45 @@ def test_the_estimates_take_an_untidy_table():
     X, s, y = gaussians()
     assert estimate_prior(untidy(X), s) == pytest.approx(y.mean(), abs=0.06)
     assert estimate_noise(untidy(X), s).prior == pytest.approx(y.mean(), abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "name", ["ramp", "dist_pu", "nnpu_sigmoid", "uu", "robust_pu", "upu", "lbe"]
+)
+def test_rare_negatives_are_ranked_too(name):
+    assert fitted_auc(make_estimator(name, random_state=0), *gaussians(prior=0.9, rows=3000)) > 0.85
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_estimator("pu_extra_trees", n_estimators=30),
+        make_estimator("forest"),
+        make_estimator("elkan_noto", estimator=RandomForestClassifier(20)),
+    ],
+)
+def test_a_learner_that_knows_its_rows_by_heart_answers_for_the_prior_on_new_ones(model):
+    X, s, _ = gaussians(rows=800)
+    X = np.c_[X, np.random.default_rng(0).normal(size=(1600, 100))]
+    model.set_params(prior=0.3, random_state=0).fit(X[:800], s[:800])
+    assert model.predict_proba(X[800:])[:, 1].mean() == pytest.approx(0.3, abs=0.06)
+
+
+def with_codes(X):
+    return np.where(np.random.default_rng(0).random(X.shape) < 0.2, -9999, X)
+
+
+def beside_flags(X):
+    return np.c_[np.random.default_rng(0).random((len(X), 80)) < 0.3, X.clip(0) / 100]
+
+
+def sparse_with_an_income(X):
+    income = np.random.default_rng(0).lognormal(11, 0.6, len(X))
+    return sparse.csr_array(np.c_[X[:, :3] / 100 + 5, (X[:, 3:] - 0.6).clip(0) / 100, income])
+
+
+@pytest.mark.parametrize("change", [with_codes, beside_flags, sparse_with_an_income])
+@pytest.mark.parametrize("name", ["ramp", "weighted_logistic"])
+def test_codes_for_empty_cells_and_small_units_among_zeros_do_no_harm(name, change):
+    X, s, y = gaussians()
+    assert fitted_auc(make_estimator(name, random_state=0), change(X), s, y) > 0.85

@@ -65,10 +65,12 @@ def test_learners_that_cannot_serve_are_refused(blobs, monkeypatch):
 @pytest.mark.parametrize("name", ["elkan_noto", "elkan_noto_weighted", "bagging", "rank_pruning"])
 def test_c_reaches_the_learner_or_is_refused(blobs, name):
     X, s, _ = blobs
-    named = make_estimator(name, estimator="logistic", C=0.003, prepare=False, random_state=0).fit(
-        X, s
-    )
-    given = make_estimator(name, estimator=LogisticRegression(C=0.003), random_state=0).fit(X, s)
+    named = make_estimator(
+        name, estimator="logistic", C=0.003, balance=False, prepare=False, random_state=0
+    ).fit(X, s)
+    given = make_estimator(
+        name, estimator=LogisticRegression(C=0.003), balance=False, random_state=0
+    ).fit(X, s)
     assert named.decision_function(X) == pytest.approx(given.decision_function(X))
     with pytest.raises(InputError, match="KNeighborsClassifier has no C"):
         make_estimator(name, estimator=KNeighborsClassifier(), C=1).fit(X, s)

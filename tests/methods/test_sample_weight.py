@@ -31,7 +31,7 @@ def test_equal_weights_change_nothing_and_a_weight_of_0_leaves_the_row_out(make,
     X, s = blobs[0][::3], blobs[1][::3]
     expected = pytest.approx(make().fit(X, s).decision_function(X), abs=1e-4)
     junk, weights = np.full((20, 2), -1e6), np.r_[np.zeros(20), np.full(len(s), 7)]
-    model = make().fit(np.vstack([junk, X]), np.r_[np.ones(20, int), s], weights)
+    model = make().fit(np.vstack([junk, X]), np.r_[np.ones(20, int), s], sample_weight=weights)
     assert model.decision_function(X) == expected
 
 
@@ -43,16 +43,33 @@ def test_the_prior_is_that_of_the_population_which_a_survey_stands_for(name):
     chance = np.where(s, 0.5, np.where(X[:, 0] > 1, 0.2, 0.05))
     drawn = rng.random(20_000) < chance
     assert y[drawn].mean() > 0.3
-    model = make_estimator(name, random_state=0).fit(X[drawn], s[drawn], 1 / chance[drawn])
+    model = make_estimator(name, random_state=0).fit(
+        X[drawn], s[drawn], sample_weight=1 / chance[drawn]
+    )
     assert model.prior_ == pytest.approx(0.1, abs=0.02)
     assert model.predict(X).mean() == pytest.approx(0.1, abs=0.025)
+
+
+def test_a_prior_that_is_given_stays_under_weights(blobs):
+    X, s, _ = blobs
+    model = make_estimator("noise_aware_known", prior=0.5, noise_rate=0.0, random_state=0)
+    assert model.fit(X, s, sample_weight=np.where(s, 0.3, 1)).prior_ == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("name", ["weighted_logistic", "noise_aware", "noise_corrected"])
+def test_copies_of_a_row_keep_all_their_weight(blobs, name):
+    X, s, y = blobs
+    rows = np.r_[np.arange(400), np.tile(np.flatnonzero(y), 3)]
+    model = make_estimator(name, random_state=0)
+    model.fit(X[rows], s[rows], sample_weight=np.where(y[rows], 0.25, 1))
+    assert model.prior_ == pytest.approx(0.5, abs=0.05)
 
 
 def test_attributes_of_rows_keep_the_users_positions(blobs):
     X, s, y = blobs
     weights = np.arange(400) % 3 > 0
     fitted = {
-        name: make_estimator(name, random_state=0).fit(X, s, weights)
+        name: make_estimator(name, random_state=0).fit(X, s, sample_weight=weights)
         for name in ("noise_aware", "two_step", "rank_pruning", "holistic_pu")
     }
     assert (

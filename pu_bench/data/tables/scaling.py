@@ -7,14 +7,16 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from pu_bench.arrays import Matrix
-from pu_bench.data.matrices import is_counts, is_sparse
+from pu_bench.data.matrices import is_sparse
 from pu_bench.seeds import stream
 
 # A column's *reach* is the distance from its median within which this share of its values lie.
 # Values at the median are left out, so a column that is mostly 0 has the reach of its other values.
 WITHIN_REACH = 0.8
 WILD = 4.0  # reaches from the median, which is five standard deviations of a normal distribution
-LARGE_COUNT, WILD_COUNT = 10.0, 50.0  # for `ScalingFromZero`
+FEWEST_CODES, CODE_GAP = 4, 4.0  # cells that hold a code, and its distance in ranges of the others
+LARGE_COUNT, WILD_COUNT = 10.0, 50.0  # of a word in a text
+FEWEST_AMOUNTS = 10  # large values that show a column to be no word's
 FEWEST_PIXELS = 64
 # Of more cells than this, a sample of the rows is looked at, and a block is transformed at a time.
 MOST_CELLS, FEWEST_ROWS = 100_000, 300
@@ -28,6 +30,9 @@ class Scaling:
         np.ndarray
     )  # for each column: median, mean, scale, and its flag's mean and scale or NaN
     reaches: np.ndarray | None = None  # None leaves wild values as they are
+    codes: np.ndarray | None = (
+        None  # for each column, a value that stands for an empty cell, or NaN
+    )
 
     @classmethod
     def of(cls, numbers: np.ndarray) -> "Scaling":
@@ -38,14 +43,15 @@ class Scaling:
             is_blank = np.mean(some == found.moments[:, 0], axis=0) > 0.5
             again = np.flatnonzero(is_blank | np.isnan(numbers.min(axis=0)))
             whole = cls._of_every_row(numbers[:, again])
-            assert found.reaches is not None
-            found.moments[again], found.reaches[again] = whole.moments, whole.reaches
+            for name, values in vars(whole).items():
+                getattr(found, name)[again] = values
         return found
 
     @classmethod
     def _of_every_row(cls, numbers: np.ndarray) -> "Scaling":
         columns = np.array(numbers.T, float, order="C")
-        is_empty = np.isnan(columns)
+        codes = _codes(columns)
+        is_empty = np.isnan(columns) | (columns == codes[:, None])
         median = _quantiles(columns, ~is_empty, 0.5)
         offsets = np.where(is_empty, 0, columns - median[:, None])
         distances = np.abs(offsets)
@@ -56,7 +62,9 @@ class Scaling:
         flags = np.full((2, len(columns)), np.nan)
         if (gaps := is_empty.any(axis=1) & ~is_empty.all(axis=1)).any():
             flags[:, gaps] = _mean_and_scale(is_empty[gaps] * 1.0, is_empty[gaps].sum(axis=1))
-        return cls(np.column_stack([median, median + unit * mean, unit * scale, *flags]), unit)
+        return cls(
+            np.column_stack([median, median + unit * mean, unit * scale, *flags]), unit, codes
+        )
 
     @classmethod
     def of_pixels(cls, pixels: np.ndarray) -> "Scaling":
@@ -76,14 +84,12 @@ class Scaling:
     @classmethod
     def joined(cls, parts: list["Scaling"]) -> "Scaling":
         """The scaling of all the parts' columns, side by side."""
-        reaches = [part.reaches for part in parts if part.reaches is not None]
-        return cls(np.vstack([part.moments for part in parts]), np.concatenate(reaches))
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     def part(self, columns: slice) -> "Scaling":
         """The scaling of these columns alone."""
-        return Scaling(
-            self.moments[columns], None if self.reaches is None else self.reaches[columns]
-        )
+        arrays = self.moments, self.reaches, self.codes
+        return Scaling(*(values[columns] for values in arrays if values is not None))
 
     @property
     def width(self) -> int:
@@ -95,6 +101,8 @@ class Scaling:
         median, mean, scale, flag_mean, flag_scale = np.ascontiguousarray(self.moments.T)
         reaches = np.ones(len(median)) if self.reaches is None else self.reaches
         per_reach, stretch, shift = 1 / reaches, reaches / scale, (mean - median) / scale
+        if self.codes is not None and np.isfinite(self.codes).any():
+            numbers = np.where(numbers == self.codes, np.nan, numbers)
         features = np.empty((len(numbers), self.width), np.float32)
         size = max(1, MOST_CELLS // len(median))
         for rows in (slice(first, first + size) for first in range(0, len(numbers), size)):
@@ -112,45 +120,60 @@ class Scaling:
 
 
 @dataclass(frozen=True)
-class ScalingFromZero:
-    """For sparse rows and counts, in which 0 must stay 0.
-
-    Word counts and tf-idf pass unchanged. A column of large values, such as an income beside them,
-    is divided by its reach. An empty cell becomes 0, and a wild value is capped.
-    """
-
-    scales: np.ndarray
-
-    @classmethod
-    def of(cls, X: Matrix) -> "ScalingFromZero":
-        sizes = abs(sparse.csc_array(X, dtype=float))
-        sizes.data = np.nan_to_num(sizes.data)
-        sizes.eliminate_zeros()
-        scales = np.ones(X.shape[1])
-        for column in np.flatnonzero(sizes.max(axis=0).toarray() > LARGE_COUNT):
-            own = sizes.data[sizes.indptr[column] : sizes.indptr[column + 1]]
-            if (reach := np.quantile(own, WITHIN_REACH, method="lower")) > LARGE_COUNT:
-                scales[column] = reach
-        return cls(scales)
+class WordScaling:
+    """Word counts and tf-idf pass unchanged, but an empty cell becomes 0 and a wild one is capped."""
 
     def transform(self, X: Matrix) -> Matrix:
         if not is_sparse(X):
-            return np.nan_to_num(X / self.scales).clip(-WILD_COUNT, WILD_COUNT)
+            return np.nan_to_num(X).clip(-WILD_COUNT, WILD_COUNT)
         rows = X.tocsr().astype(float)  # a copy
-        rows.data = np.nan_to_num(rows.data / self.scales[rows.indices])
-        rows.data = rows.data.clip(-WILD_COUNT, WILD_COUNT)
+        rows.data = np.nan_to_num(rows.data).clip(-WILD_COUNT, WILD_COUNT)
         return rows
 
 
-def fit_scaling(X: Matrix, is_images: bool) -> Scaling | ScalingFromZero:
+@dataclass(frozen=True)
+class SparseScaling:
+    """Keeps sparse rows sparse. A column that is mostly 0 is divided by its reach, and not centred.
+
+    The other columns are scaled as dense ones are, and come last.
+    """
+
+    reaches: np.ndarray
+    is_filled: np.ndarray
+    of_filled: Scaling | None
+
+    @classmethod
+    def of(cls, X: sparse.csr_array) -> "SparseScaling":
+        sizes = abs(sparse.csc_array(X, dtype=float))
+        sizes.data = np.nan_to_num(sizes.data)
+        sizes.eliminate_zeros()
+        counts = np.diff(sizes.indptr)
+        ordered = sizes.data[np.lexsort([sizes.data, np.arange(len(counts)).repeat(counts)])]
+        places = sizes.indptr[:-1] + (WITHIN_REACH * (counts - 1).clip(0)).astype(int)
+        reaches = np.where(counts > 0, np.append(ordered, 0)[places], np.inf)
+        is_filled = counts > X.shape[0] / 2
+        of_filled = Scaling.of(X.tocsr()[:, is_filled].toarray()) if is_filled.any() else None
+        return cls(reaches[~is_filled], is_filled, of_filled)
+
+    def transform(self, X: Matrix) -> Matrix:
+        every = sparse.csr_array(X, dtype=float)
+        rows = every[:, ~self.is_filled]
+        rows.data = drawn_in(np.nan_to_num(rows.data) / self.reaches[rows.indices])
+        if self.of_filled is None:
+            return rows
+        filled = sparse.csr_array(self.of_filled.transform(every[:, self.is_filled]))
+        return sparse.hstack([rows, filled], "csr")
+
+
+def fit_scaling(X: Matrix, is_images: bool) -> Scaling | WordScaling | SparseScaling:
     """The scaling that suits X. Words and pixels have one unit, which a scale for each would lose."""
     if is_sparse(X):
-        return ScalingFromZero.of(X)
+        return WordScaling() if _looks_like_words(X) else SparseScaling.of(X)
     if is_images:
         return Scaling.of_pixels(X)
     some = _sample(X)
-    if _looks_like_words(some):
-        return ScalingFromZero.of(X)
+    if not np.isnan(some).any() and _looks_like_words(some):
+        return WordScaling()
     return Scaling.of_pixels(X) if _looks_like_pixels(some) else Scaling.of(X)
 
 
@@ -159,26 +182,48 @@ def _sample(X: np.ndarray) -> np.ndarray:
     return X if len(X) <= rows else X[stream(0, "scaling").choice(len(X), rows, replace=False)]
 
 
-def _looks_like_words(X: np.ndarray) -> bool:
-    """Whether every column starts at 0, and the rows are small counts or of unit length."""
-    if not (X.min(axis=0) == 0).all() or X.mean() > 1:
+def _looks_like_words(X: Matrix) -> bool:
+    """Whether no value is negative, and the rows are of unit length or are small counts."""
+    values = X.data if is_sparse(X) else X.ravel()
+    if (values < 0).any() or np.nansum(values) > X.shape[0] * X.shape[1]:
         return False
     lengths = row_norms(X.astype(float, copy=False))
-    if np.allclose(lengths[lengths > 0], 1, atol=1e-3):
+    if np.sum(np.abs(lengths - 1) < 1e-3) >= 0.99 * np.count_nonzero(lengths):
         return True
-    return is_counts(X) and bool(np.count_nonzero(X > LARGE_COUNT) <= 0.01 * np.count_nonzero(X))
+    large, filled = ((least < X).sum(axis=0) for least in (LARGE_COUNT, 0))
+    has_amounts = np.any((large > filled / 2) & (large > FEWEST_AMOUNTS))
+    is_small = large.sum() <= 0.01 * filled.sum() and not has_amounts
+    return bool(is_small and not (values % 1 > 0).any())
 
 
 def _looks_like_pixels(X: np.ndarray) -> bool:
-    """Whether most of many columns have one range, and the far narrower ones are mostly blank."""
+    """Whether most of many columns have one range and shades within it, and the rest are blank."""
     if X.shape[1] < FEWEST_PIXELS:
         return False
-    least = X.min(axis=0).astype(float)
-    ranges = X.max(axis=0) - least
-    if not np.median(ranges) > 0.9 * ranges.max():
+    least, most = X.min(axis=0).astype(float), X.max(axis=0)
+    ranges = most - least
+    if not (np.median(ranges) > 0.9 * ranges.max() and np.mean((least < X) & (most > X)) > 0.1):
         return False
     narrow = ranges < ranges.max() / 2
-    return bool((np.mean(X[:, narrow] == least[narrow], axis=0) > 0.5).all())
+    return bool((np.mean(X[:, narrow] == least[narrow], axis=0) > 0.9).all())
+
+
+def _codes(columns: np.ndarray) -> np.ndarray:
+    """For each column, a value such as -9999 that stands for an empty cell, or else NaN.
+
+    A code repeats, and lies far beyond all the other values. Its cells are flagged as empty ones are,
+    so nothing is lost if it was a real value. A column is a row here.
+    """
+    codes = np.full(len(columns), np.nan)
+    for extreme in (np.fmax, np.fmin):
+        ends = extreme.reduce(columns, axis=1)
+        repeats = np.flatnonzero(np.sum(columns == ends[:, None], axis=1) >= FEWEST_CODES)
+        others = np.where(columns[repeats] == ends[repeats, None], np.nan, columns[repeats])
+        spread = np.fmax.reduce(others, axis=1) - np.fmin.reduce(others, axis=1)
+        gap = np.abs(ends[repeats] - extreme.reduce(others, axis=1))
+        found = repeats[(spread > 0) & (gap > CODE_GAP * spread)]
+        codes[found] = ends[found]
+    return codes
 
 
 def drawn_in(offsets: np.ndarray) -> np.ndarray:

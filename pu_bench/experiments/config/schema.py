@@ -203,6 +203,9 @@ def check_node(node: dict[str, Any], key: str) -> dict[str, Any]:
         if name not in (*accepted, "_target_", "_partial_", *positional) and not takes_any:
             valid = ", ".join(other for other in accepted if other not in SUPPLIED) or "none"
             raise InputError(f"{key}.{name} is not a setting of {name_of(target)}; it has {valid}")
+        if name == "balance" and value == "auto" and name in accepted:
+            # `trainer.balance` is "auto" by default, which a class with a plain switch takes as off.
+            value = value if accepted[name].default == "auto" else False
         if is_component(value):
             nested[name] = check_node(value, f"{key}.{name}")
         elif not isinstance(value, Given):

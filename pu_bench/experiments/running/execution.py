@@ -228,7 +228,10 @@ class Split:
         for (cell, outcome), (estimator, *_), failure in zip(ready, tasks, failures, strict=True):
             outcome.error, outcome.seconds = failure, outcome.seconds + seconds
             if failure is None:
-                with outcome.catching(), seeded_globals(self.seed, if_=not is_built_in(estimator)):
+                with (
+                    outcome.catching(),
+                    seeded_globals(self.seed, is_needed=not is_built_in(estimator)),
+                ):
                     self._assess(cell, estimator, outcome)
         return outcomes
 

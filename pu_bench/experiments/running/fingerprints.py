@@ -13,7 +13,7 @@ from pu_bench.data.datasets import Dataset
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.experiments.config.cell import Condition
 from pu_bench.experiments.config.hashing import ContentHasher, digest, is_installed
-from pu_bench.experiments.running.outside_reads import OutsideReads
+from pu_bench.experiments.running.outside_reads import named_in
 
 # Everything that computes a result is imported from here, or is named in the config.
 ROOT = "pu_bench.experiments.running.execution"
@@ -56,8 +56,8 @@ class CodeHasher:
         text_hash, imported = _read(name, path)
         if name.partition(".")[0] == "pu_bench" or is_installed(path):
             return text_hash, imported
-        outside = OutsideReads.of(name, path)
-        return digest([text_hash, outside.contents]), imported | outside.modules
+        variables, neighbours = named_in(name, path)
+        return digest([text_hash, variables]), imported | neighbours
 
     def _hash_with_imports(self, named: frozenset[str], met: frozenset[str]) -> dict[str, str]:
         # Of installed libraries, only those that the cell names are followed. Runs log the versions.

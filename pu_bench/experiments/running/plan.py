@@ -11,6 +11,7 @@ from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.running.execution import Split, group_by_split
 from pu_bench.experiments.running.fingerprints import CodeHasher
+from pu_bench.experiments.running.outside_reads import changed_file
 from pu_bench.experiments.running.sources import Source
 from pu_bench.experiments.store import pending
 from pu_bench.experiments.store.records import latest
@@ -71,6 +72,8 @@ def _why_train(run: Run | None, hashes: dict[str, str], save: list[str], force: 
     if run.tags["code"] != hashes["code"] and not run.is_imported:
         edited = mixed_modules([run.tags["modules"], hashes["modules"]])
         return "whose code changed" + (f" in {' and '.join(edited[:3])}" if edited else "")
+    if not run.is_imported and (file := changed_file(run.tags.get("files", ""))):
+        return f"whose file {file} changed"
     if run.status == "FAILED" and not run.is_imported:
         return "that failed before"
     lacking = [kind for kind in dict.fromkeys(save) if kind not in run.saved]

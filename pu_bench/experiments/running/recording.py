@@ -11,6 +11,7 @@ from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import RUN_CONTROLS, Request
 from pu_bench.experiments.running.evidence import evidence
 from pu_bench.experiments.running.execution import Outcome
+from pu_bench.experiments.running.outside_reads import opened_files
 from pu_bench.experiments.running.plan import Step
 from pu_bench.experiments.store.records import swept_keys
 from pu_bench.experiments.store.runs import CONFIG, RISK, TEST_BY_EPOCH, Run, environment, now
@@ -40,6 +41,8 @@ class Recorder:
             "device": resolve_device(cell.config.device) if on_device else "cpu",
             "sees_true_labels": str(condition.sees_true_labels).lower(),
         }
+        if read := opened_files().tag(step.hashes["modules"]):
+            tags["files"] = read
         if cell.portable_key != cell.key:
             tags["portable_cell"] = cell.portable_key
         if outcome.error:

@@ -13,6 +13,7 @@ from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.console import counting, say
 from pu_bench.experiments.running.execution import group_by_split
 from pu_bench.experiments.running.launchers import by_launcher, needs_launcher
+from pu_bench.experiments.running.outside_reads import opened_files
 from pu_bench.experiments.running.plan import Step
 from pu_bench.experiments.running.recording import Recorder
 from pu_bench.experiments.running.tasks import MOST_CELLS_A_TASK, Executor, Task, in_this_process
@@ -28,6 +29,7 @@ def carry_out(plan: Sequence[Step], grid: Grid, store: Store, sweep: str) -> dic
     steps = {step.cell.key: step for step in plan if step.reason}
     if steps:
         pending.prepare(store.pending)
+        opened_files().clear()
         _embed_once(list(steps.values()))
         recorder = Recorder.of(grid, sweep)
         tasks = [

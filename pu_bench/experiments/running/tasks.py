@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pu_bench.correction.groundwork import sharing_groundwork
 from pu_bench.experiments.running.execution import Outcome, Split
+from pu_bench.experiments.running.outside_reads import opened_files
 from pu_bench.experiments.running.plan import Step
 from pu_bench.experiments.running.recording import Recorder
 from pu_bench.experiments.store import pending
@@ -26,7 +27,7 @@ class Task:
         steps = {step.cell.key: step for step in self.steps}
         cells = [step.cell for step in self.steps]
         curves = any("curves" in step.save for step in self.steps)
-        with sharing_groundwork():
+        with sharing_groundwork(), opened_files().noting():
             for cell, outcome in Split(first.cell, dataset, curves).outcomes(cells):
                 self.save(steps[cell.key], outcome, started)
 

@@ -35,7 +35,7 @@ TEST_METRICS = (
 # The metrics that lie between 0 and 1.
 SHARES = re.compile(
     rf"test(_by_epoch)?/({'|'.join(TEST_METRICS)})|(test|data)/positive_share|validation/pu_auc"
-    r"|prior/(true|low|high)|noise/(rate|wrong|estimated|low|high)"
+    r"|prior/(true|used|low|high)|noise/(rate|wrong|estimated|low|high)"
 )
 
 
@@ -73,10 +73,7 @@ class Run:
         for name, value in (*self.metrics.items(), *curves):
             if SHARES.fullmatch(name) and not -1e-9 <= value <= 1 + 1e-9:
                 return f"its {name} is {value:g}, and must lie between 0 and 1"
-            if (
-                name.startswith(("data/", "train/seconds", "prior/used"))
-                and not 0 <= value < math.inf
-            ):
+            if name.startswith(("data/", "train/seconds")) and not 0 <= value < math.inf:
                 return f"its {name} is {value:g}"
         return None
 

@@ -76,7 +76,7 @@ class TwoStep(Balanced):
     em_rounds: Count = 10
     svm_rounds: Count = 20
 
-    def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
+    def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         scores = self._step1_scores(X, s, seed)
         reliable = ~s & (scores < 0)
         self.used_fallback_ = not reliable.any()
@@ -90,15 +90,14 @@ class TwoStep(Balanced):
             )
         self.reliable_negatives_ = self._row_numbers(reliable)
         self.model_ = self._step2_model(X, s, reliable, seed)
-        self._answer_for_prior(X, s, seed)
 
     def _step1_scores(self, X: Matrix, s: Mask, seed: int) -> Scores:
         if self.step1 == "rocchio":
-            return negatives.rocchio(X, s, self.row_weights)
+            return negatives.rocchio(X, s, self.training_weights)
         if self.step1 == "naive_bayes":
-            return negatives.naive_bayes(X, s, self.smoothing, self.row_weights)
+            return negatives.naive_bayes(X, s, self.smoothing, self.training_weights)
         if self.step1 == "one_dnf":
-            return negatives.one_dnf(X, s, self.row_weights)
+            return negatives.one_dnf(X, s, self.training_weights)
         rng = stream(seed, "spies")
         return negatives.spy(
             X,
@@ -108,7 +107,7 @@ class TwoStep(Balanced):
             self.spy_noise,
             self.smoothing,
             self.em_rounds,
-            self.row_weights,
+            self.training_weights,
         )
 
     def _step2_model(
@@ -116,15 +115,15 @@ class TwoStep(Balanced):
     ) -> BaseEstimator | NaiveBayes:
         if self.step2 == "em":
             return expectation_maximization(
-                X, s, reliable, self.smoothing, self.em_rounds, self.row_weights
+                X, s, reliable, self.smoothing, self.em_rounds, self.training_weights
             )
         learner = make_learner(self.estimator, X, seed)
         rounds = 1 if self.step2 == "svm" else self.svm_rounds
         if self.step2 == "svm_select":
             rounds = best_round(
-                learner, X, s, reliable, rounds, self.scenario, seed, self.row_weights
+                learner, X, s, reliable, rounds, self.scenario, seed, self.training_weights
             )
-        *_, last = islice(successive_models(learner, X, s, reliable, self.row_weights), rounds)
+        *_, last = islice(successive_models(learner, X, s, reliable, self.training_weights), rounds)
         return last
 
     def fit_summary(self) -> dict[str, float | str]:

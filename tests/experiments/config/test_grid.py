@@ -8,6 +8,7 @@ from omegaconf import OmegaConf
 from pu_bench import list_methods, make_estimator
 from pu_bench.components import describe_options, options
 from pu_bench.experiments.config.schema import check_config
+from pu_bench.methods.base import PUClassifier
 
 GROUPS = ("dataset", "noise", "method", "model", "prior", "experiment")
 NEEDS = {
@@ -141,3 +142,18 @@ def test_a_root_config_needs_no_later_key(cli, store, write):
     assert "1 reused" in cli(line).out
     assert "no such folder" in cli(own, "encoder=./absent").err
     assert "needs texts or images" in cli(own, "dataset=heart +encoder=minilm,resnet18").err
+
+
+class Switched(PUClassifier):
+    def __init__(self, balance: bool = False):
+        self.balance = balance
+
+    _fit = _scores = None
+
+
+def test_a_users_plain_switch_is_off_unless_balance_is_asked_for(cells, write, tmp_path):
+    write("conf/method/mine.yaml", f"_target_: {__name__}.Switched\nbalance: ${{trainer.balance}}")
+    found = cells(
+        f"hydra.searchpath=[file://{tmp_path}/conf] method=mine trainer.balance=auto,true"
+    )
+    assert [cell.estimator().balance for cell in found] == [False, True]

@@ -80,6 +80,10 @@ def test_code_edited_after_it_was_imported_is_not_taken_for_the_new(
         ("SIGN = os.environ['MY_' + 'SIGN']", "int(SIGN)"),
         ("", "int(os.environ['MY_SIGN'])"),
         ("FILE = Path(__file__).parent / 'sign.json'", "json.loads(FILE.read_text())['sign']"),
+        (
+            "def read(name): return json.load(open(name))",
+            "read(os.path.join('.', 'sign.json'))['sign']",
+        ),
         ("", "importlib.import_module('hel' + 'per').SIGN"),
     ],
 )
@@ -106,5 +110,5 @@ def test_whatever_a_module_reads_from_outside_itself_counts(
 
     sweep_with(1)
     assert "1 reused" in sweep_with(1)
-    assert "1 whose code changed" in sweep_with(-1)
+    assert "0 reused, 1 to train (1 whose" in sweep_with(-1)
     assert [run.metrics["test/roc_auc"] > 0.5 for run in store.runs()] == [True, False]
