@@ -47,11 +47,11 @@ class BalancedNetwork(NeuralClassifier, Balanced):
         The logistic loss never goes flat, and under it a balanced risk for rare negatives is noisy.
         """
         if self.balance == "auto":
-            return self.prior_ < 0.5 or not self._has_logistic_loss()
+            return self.prior_ < 0.5 or self._loss_goes_flat()
         return bool(self.balance)
 
-    def _has_logistic_loss(self) -> bool:
-        return getattr(self, "loss", None) == "logistic"
+    def _loss_goes_flat(self) -> bool:
+        return getattr(self, "loss", None) != "logistic"
 
     def _draws(self, s: Mask) -> RowWeights | None:
         w, size = or_ones(self.training_weights, len(s)), min(self.batch_size, len(s))

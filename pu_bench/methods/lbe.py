@@ -75,8 +75,8 @@ class LBE(BalancedNetwork):
     True
     """
 
-    def _has_logistic_loss(self) -> bool:
-        return True
+    def _loss_goes_flat(self) -> bool:
+        return False
 
     def _network(self) -> Network:
         return Pair(super()._network(), Linear())

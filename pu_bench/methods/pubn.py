@@ -122,8 +122,8 @@ class PUbN(BalancedNetwork):
         self.negatives_ = None
         return super().plan(X, y)
 
-    def _has_logistic_loss(self) -> bool:
-        return True
+    def _loss_goes_flat(self) -> bool:
+        return False
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         first = super()._job(X, s, seed)

@@ -137,6 +137,9 @@ class SelfPU(BalancedNetwork):
     distillation: NonNegative = 1.0
     loss: LossName = "logistic"
 
+    def _loss_goes_flat(self) -> bool:
+        return True  # that of its trusted rows does
+
     def _network(self) -> Network:
         return Pair(super()._network(), super()._network())
 
