@@ -5,7 +5,7 @@ import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, normalize
+from sklearn.preprocessing import FunctionTransformer, normalize, scale
 
 import pu_bench
 from pu_bench import Dataset, NoiseCorrected, make_estimator
@@ -21,11 +21,19 @@ def prepared(X, new=None):
     return Preparation.of(X).transform(X if new is None else new)
 
 
-def test_a_column_by_hand():
-    # The median is 2, and the other values lie 1 from it. The last column flags the empty cell.
+def test_columns_by_hand():
+    # The median, 2, fills the gap, and the standard deviation is then √½. The last column flags it.
     X = np.array([[1.0, 7], [2, 7], [3, 7], [np.nan, 7]])
-    assert prepared(X).T.tolist() == [[-1, 0, 1, 0], [0] * 4, [-0.25] * 3 + [0.75]]
-    assert prepared(X, np.array([[4.0, 8]])).tolist() == [[2, 0, -0.25]]
+    root = 2**0.5
+    expected = [[-root, 0, root, 0], [0] * 4, [-0.5] * 3 + [1.5]]
+    np.testing.assert_allclose(prepared(X).T, expected, atol=1e-6)
+    assert prepared(X, np.array([[4.0, 8]]))[0] == pytest.approx([2 * root, 0, -0.5])
+
+
+def test_standardised_columns_stay_as_they_are_but_a_rare_flag_is_not_blown_up():
+    X = scale(np.c_[RNG.normal(size=400), np.arange(400) % 2, np.arange(400) == 0])
+    assert prepared(X)[:, :2] == pytest.approx(X[:, :2], abs=1e-5)
+    assert np.ptp(prepared(X)[:, 2]) == pytest.approx(2)
 
 
 @pytest.mark.parametrize("wild", [4e9, -1e160])

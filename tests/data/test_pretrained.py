@@ -292,7 +292,7 @@ def test_a_text_column_varies_as_much_as_a_number(bert, reviews):
     encoder = Encoder.of(table, Pretrained(str(bert)))
     variances = np.bincount(encoder.sources, encoder.transform(table).var(axis=0))
     assert encoder.widths == [16, 1]
-    np.testing.assert_allclose(variances, [1, 1], rtol=0.1)
+    np.testing.assert_allclose(variances, [1, 1], rtol=1e-4)
     with pytest.raises(InputError, match="none was read as text"):
         Encoder.of(reviews[["price"]], Pretrained(str(bert)))
 

@@ -14,6 +14,7 @@ from pu_bench.seeds import stream
 # Values at the median are left out, so a column that is mostly 0 has the reach of its other values.
 WITHIN_REACH = 0.8
 WILD = 4.0  # reaches from the median, which is five standard deviations of a normal distribution
+RARE_VALUE = 2.0  # the most that the usual value of a column that is mostly 0 becomes
 FEWEST_CODES, CODE_GAP = 4, 4.0  # cells that hold a code, and its distance in ranges of the others
 LARGE_COUNT, WILD_COUNT = 10.0, 50.0  # of a word in a text
 FEWEST_AMOUNTS = 10  # large values that show a column to be no word's
@@ -255,9 +256,10 @@ def _quantiles(columns: np.ndarray, counted: np.ndarray, share: float) -> np.nda
 def _mean_and_scale(offsets: np.ndarray, varying: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From each column's offsets from its median, of which `varying` are not 0.
 
-    The scale is the root mean square of those. It is near the standard deviation of a measurement,
-    but is 1 for a flag, whose rare 1s the standard deviation would turn into huge values. That of a
-    constant column is infinite, so that the column stays 0 whatever later rows hold.
+    The scale is the standard deviation, unless that would make a rare flag's 1 exceed `RARE_VALUE`.
+    That of a constant column is infinite, so that the column stays 0 whatever later rows hold.
     """
-    mean_square = np.einsum("ij,ij->i", offsets, offsets) / varying.clip(1)
-    return offsets.mean(axis=1), np.where(varying > 0, np.sqrt(mean_square), np.inf)
+    mean, squares = offsets.mean(axis=1), np.einsum("ij,ij->i", offsets, offsets)
+    variance = squares / offsets.shape[1] - mean**2
+    least_variance = squares / varying.clip(1) / RARE_VALUE**2
+    return mean, np.where(varying > 0, np.sqrt(np.maximum(variance, least_variance)), np.inf)
