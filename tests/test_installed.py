@@ -60,7 +60,7 @@ def test_the_wheel_reproduces_and_retrains_only_for_code_that_matters(installed,
 
     edit("report/figures.py", "dpi=140", "dpi=70")
     edit("training/losses.py", "import torch\n", "import torch  # a remark\n")
-    assert "2 reused, 0 to train" in pu_bench("run", "-m", *NARROW)
+    assert "2 reused, 0 to train" in pu_bench("run", "-m", *NARROW, "trainer.balance=false")
 
     edit("training/losses.py", "((1 - z) / 2)", "((1 - z) / 3)")
     assert "2 whose code changed in pu_bench.training.losses" in pu_bench("reproduce", *NARROW)

@@ -66,8 +66,8 @@ def test_optuna_may_not_choose_the_problem(cli, search):
 def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, empty_store, serving):
     shutil.copy(empty_store, "server.db")
     with serving("pu_bench ui tracking.uri=server.db") as uri:
-        line = "run -m dataset=heart method=ramp seed=0,1"
         narrow = "dataset=heart method=ramp noise=contaminate prior=bbe noise.rate=0"
+        line = f"run -m {narrow} trainer.balance=false seed=0,1"
         logged, log = [], ByClient.write
 
         def lose_the_server(*arguments):
@@ -82,7 +82,7 @@ def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, emp
             assert "1 results wait" in cli(line, f"tracking.uri={uri} output_dir=away").err
         assert "has no runs" in cli("report output_dir=away", narrow).err  # they are not its own
         assert "2 reused" in cli(line, f"tracking.uri={uri} output_dir=away").out
-        cli("run dataset=heart method=ramp seed=2")
+        cli(line.replace("seed=0,1", "seed=2"))
         assert cli("report", narrow, f"tracking.also=['{uri}']").code == 0
         assert pd.read_csv("outputs/report/table3.csv")["n"].tolist() == [3]
     assert "cannot use the MLflow store" in cli(line, f"tracking.uri={uri}").err
