@@ -1,6 +1,6 @@
 """Names for the arrays that pass between modules. n is the number of rows, and d of features."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,3 +20,8 @@ Mask: TypeAlias = NDArray[np.bool_]  # (n,)
 Scores: TypeAlias = NDArray[np.floating]  # (n,), higher for a row that looks positive
 RowWeights: TypeAlias = NDArray[np.floating]  # (n,), above 0: how many rows each stands for
 Rows: TypeAlias = NDArray[np.integer]  # positions of rows
+
+
+def is_sparse(X: object) -> TypeGuard[sparse.csr_array]:
+    """SciPy's test, in a form that type checkers follow."""
+    return bool(sparse.issparse(X))

@@ -17,6 +17,10 @@ class CellsFailedError(RuntimeError):
     """A command ran to its end, but some of its cells failed."""
 
 
+class TableWarning(UserWarning):
+    """Something may be wrong with a table, or with what `fit_table` learnt from it."""
+
+
 class FitWarning(UserWarning):
     """A fit ended, but its result is in doubt. Filter this to silence all the kinds below."""
 

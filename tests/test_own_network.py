@@ -15,7 +15,7 @@ import pu_bench
 from pu_bench.components import build, standalone
 from pu_bench.data.datasets import heart, toy_problem
 from pu_bench.experiments.config.hashing import content_hash
-from pu_bench.tabular import skops_files
+from pu_bench.saved import container, objects
 from pu_bench.training.modules import seeded
 
 PAGE = (Path(__file__).parents[1] / "docs/own-network.md").read_text()
@@ -98,7 +98,7 @@ def test_a_given_module_is_saved_as_arrays():
     module[3].weight = module[2].weight
     module.append(nn.Linear(4, 1))
     model = pu_bench.make_estimator("self_pu", model=module, prior=0.5, epochs=1).fit(X, s)
-    content = skops_files.dumps(model)
-    reopened = skops_files.loads(content, skops_files.foreign_types(content))
+    content = container.dumps(model)
+    reopened = objects.build(container.read(content))
     assert (reopened.decision_function(X) == model.decision_function(X)).all()
     assert torch.equal(reopened.model[3].weight, module[2].weight)

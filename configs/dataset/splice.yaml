@@ -1,4 +1,4 @@
 # UCI: 3,005 DNA sequences, positive if a splice junction
-_target_: pu_bench.data.tables.dataset.bundled
+_target_: pu_bench.data.tables.bundled
 name: splice
 preprocess: columns

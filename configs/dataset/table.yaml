@@ -1,5 +1,5 @@
 # Your own CSV, JSON, Excel or Parquet file, with every row's true label
-_target_: pu_bench.data.tables.dataset.table
+_target_: pu_bench.data.tables.table
 file: ???
 label: ???  # the column
 positive: null  # its positive value, unless that is 1, true or yes

@@ -1,2 +1,2 @@
 # Estimated together with the noise rate, so wrong labels do not inflate it
-_target_: pu_bench.priors.noise.estimate.corrected
+_target_: pu_bench.correction.estimate.corrected

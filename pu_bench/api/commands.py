@@ -13,11 +13,11 @@ from omegaconf import DictConfig
 
 from pu_bench.api.reports import report
 from pu_bench.api.sweeps import run_grid
+from pu_bench.console import say
 from pu_bench.errors import CellsFailedError, InputError
 from pu_bench.experiments.config.composer import parse
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import Request, literal, sets_the_problem
-from pu_bench.experiments.console import say
 from pu_bench.experiments.running.execution import CRITERION
 
 TUNING_SHARE = 0.2  # of the training rows, held out for Optuna unless split.validation_size says

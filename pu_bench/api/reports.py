@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from pu_bench.api.views import save_study_views
+from pu_bench.console import say, warn
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import Request, sets_the_problem
-from pu_bench.experiments.console import say, warn
 from pu_bench.experiments.store import pending
 from pu_bench.experiments.store.records import latest, run_table, swept_keys
 from pu_bench.experiments.store.runs import Run

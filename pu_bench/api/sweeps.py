@@ -11,11 +11,11 @@ import pandas as pd
 
 from pu_bench.api import reports
 from pu_bench.api.views import save_sweep_view
+from pu_bench.console import quietly, say, warn
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import literal, request_from_grid
-from pu_bench.experiments.console import quietly, say, warn
 from pu_bench.experiments.running.plan import describe, make_plan
 from pu_bench.experiments.running.runner import carry_out
 from pu_bench.experiments.store import pending

@@ -10,11 +10,10 @@ from typing import Any
 import yaml
 
 from pu_bench.data.datasets import Dataset
-from pu_bench.data.tables.labelled import LabelledTable
 from pu_bench.experiments.running.sources import data_hash
 from pu_bench.experiments.store.runs import CONFIG, Run, environment, now
 from pu_bench.experiments.store.tracking import Store
-from pu_bench.tabular.result import TableFit
+from pu_bench.tables.result import TableFit
 
 METRICS = {  # MLflow's names for the summary's figures
     "rows": "data/rows",
@@ -31,22 +30,27 @@ def open_store(tracking_uri: str | None) -> Store:
     return Store(tracking_uri or os.environ.get("MLFLOW_TRACKING_URI"), Path("outputs").absolute())
 
 
-def log_fit(
-    store: Store,
-    found: TableFit,
-    read: LabelledTable,
-    settings: dict[str, Any],
-    command: str,
-    started: int,
-) -> None:
+def log_fit(store: Store, found: TableFit, command: str, started: int) -> None:
     """Record a fit, with none of its rows. The run has no `cell` tag, so no report counts it."""
+    table, choices = found.table, found.analysis.choices
+    settings: dict[str, Any] = {
+        "prior": choices.prior,
+        "group": choices.group,
+        "seed": choices.seed,
+    }
+    settings |= {"method": found.summary["method"], "file": table.name, "label": table.label}
+    settings |= {"columns": ", ".join(table.values), "scenario": table.scenario}
+    if choices.blocks:
+        settings["block"] = ", ".join(choices.blocks)
+    if pretrained := choices.pretrained:
+        settings |= {"encoder": pretrained.name, "encoder_hash": pretrained.expected_hash}
     figures = found.summary
     metrics = {name: figures[key] for key, name in METRICS.items() if figures[key] is not None}
     params = {key: str(value) for key, value in settings.items()}
-    resolved = settings | {"columns": read.kinds, "reading": asdict(read.options)}
+    resolved = settings | {"columns": table.schema.kinds, "reading": asdict(table.schema.notation)}
     plain = json.loads(json.dumps(resolved, default=str))
     config = yaml.safe_dump(plain, sort_keys=False, allow_unicode=True)
-    data = data_hash(Dataset(read.values, read.labelled))
+    data = data_hash(Dataset(table.values, table.labelled))
     tags = environment() | {"command": command, "config": config, "data": data}
     # A warning's text may quote the user's cells, so its kind alone is logged.
     figures["warnings"] = [{"kind": warning["kind"]} for warning in figures["warnings"]]

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import pandas as pd
 
+from pu_bench.console import say, warn
 from pu_bench.errors import InputError, StoreError
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.request import Request
-from pu_bench.experiments.console import say, warn
 from pu_bench.experiments.store import pending, views
 from pu_bench.experiments.store.records import latest, run_table
 from pu_bench.experiments.store.tracking import Store

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pu_bench.cli.own_file import fit, predict
 from pu_bench.cli.sweeps import GROUPS, export, import_, report, reproduce, run, ui
-from pu_bench.data.tables.options import LIST_ITEM
+from pu_bench.columns.messages import LIST_ITEM
 from pu_bench.errors import CellsFailedError, InputError
 
 

@@ -4,11 +4,11 @@ import argparse
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from pu_bench.data.tables.options import USED, ReadOptions, spelled
+from pu_bench.columns.messages import spelled
+from pu_bench.columns.options import USED, Notation, ReadOptions
 
 KINDS_HELP = f"read a column as one of {', '.join(USED)}"
 
@@ -54,6 +54,7 @@ def fit(arguments: list[str]) -> None:
     add("--seed", type=_at_least(0), default=0, help="fixes the folds and the models; default: 0")
     add("--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, or outputs/mlflow.db")
     values = _parse(parser, arguments)
+    values |= {"kind": dict(values["kind"]), "group": values["group"] or None}
 
     from pu_bench.api.table_files import fit_file
 
@@ -101,14 +102,17 @@ def _parse(parser: argparse.ArgumentParser, arguments: list[str]) -> dict[str, A
         metavar="VALUE",
         help="a code, such as -9999, that means an empty cell; may be repeated",
     )
-    # argparse would take a value such as -1e30 for a flag.
-    glued = re.sub(r"(--(?:missing|positive|negative))\0(?=-(?!-))", r"\1=", "\0".join(arguments))
-    values = vars(parser.parse_args(glued.split("\0") if arguments else []))
-    values["missing"] = tuple(values["missing"])
-    reading = {
-        field.name: values.pop(field.name) for field in fields(ReadOptions) if field.name in values
-    }
-    return values | {"options": ReadOptions(**reading)}
+    words: list[str] = []
+    for word in arguments:  # argparse would take a value such as -1e30 for a flag
+        is_value = words and words[-1] in ("--missing", "--positive", "--negative")
+        words.append(f"{words.pop()}={word}" if is_value and not word.startswith("--") else word)
+    values = vars(parser.parse_args(words))
+    layout = ("encoding", "separator", "header_row", "sheet", "no_header")
+    options = ReadOptions(**{name: values.pop(name) for name in layout})
+    notation = Notation(
+        values.pop("decimal"), values.pop("date_order"), tuple(values.pop("missing"))
+    )
+    return values | {"options": options, "notation": notation}
 
 
 def _kind(text: str) -> tuple[str, str]:

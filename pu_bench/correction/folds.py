@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from pu_bench.arrays import Mask, RawFeatures, Rows, RowWeights, Scores
-from pu_bench.data.matrices import is_sparse
+from pu_bench.arrays import Mask, RawFeatures, Rows, RowWeights, Scores, is_sparse
 from pu_bench.data.weights import weight_arguments, weights_of
 from pu_bench.priors.scores import stratified_splitter
 
@@ -53,11 +52,8 @@ def without_copies(X: RawFeatures, s: Mask) -> tuple[Rows, Rows]:
     >>> len(without_copies(np.vstack([X, X]), np.r_[s, ~s])[0])
     600
     """
-    every, patterns = np.arange(len(s)), _patterns(X)
-    sizes, labelled = np.bincount(patterns), np.bincount(patterns, s)
-    twins_of_labelled = labelled @ (sizes - 1)
-    agree = twins_of_labelled and labelled @ (labelled - 1) >= SAME_LABEL * twins_of_labelled
-    if len(sizes) < FEW_PATTERNS or not agree:
+    every, patterns = np.arange(len(s)), row_patterns(X)
+    if patterns.max() + 1 < FEW_PATTERNS or not share_labels(s, patterns):
         return every, every
     _, first, copy_of = np.unique(2 * patterns + s, return_index=True, return_inverse=True)
     return np.sort(first), np.argsort(np.argsort(first))[copy_of]
@@ -68,14 +64,30 @@ def merged_weights(weights: RowWeights | None, places: Rows) -> RowWeights | Non
     return None if weights is None else np.bincount(places, weights).astype(float)
 
 
-def _patterns(X: RawFeatures) -> np.ndarray:
-    """A number for each row, which equal rows share."""
+def share_labels(s: Mask, patterns: np.ndarray) -> bool:
+    """Whether the rows equal to a labelled one are nearly all labelled too, beyond chance."""
+    sizes, labelled = np.bincount(patterns), np.bincount(patterns, s)
+    twins = labelled @ (sizes - 1)
+    return bool(
+        twins and labelled @ (labelled - 1) / twins - s.mean() >= SAME_LABEL * (1 - s.mean())
+    )
+
+
+def row_patterns(X: RawFeatures, in_any_order: bool = False) -> np.ndarray:
+    """A number for each row, counted from 0, which equal rows share.
+
+    `in_any_order` also joins rows that have the same values in other columns, signs aside.
+    """
+    import pandas as pd
+
     if is_sparse(X):
         X = X.tocsr() @ np.random.default_rng(0).random(X.shape[1])
-    if hasattr(X, "iloc"):
-        X = np.asarray(X.astype(str), object)
-    numbers: dict[object, int] = {}
-    keys = (
-        repr(row.tolist()) if X.dtype == object else row.tobytes() for row in X.reshape(len(X), -1)
+    table: pd.DataFrame = (
+        X if hasattr(X, "iloc") else pd.DataFrame(X.reshape(len(X), -1), copy=False)
     )
-    return np.array([numbers.setdefault(hash(key), len(numbers)) for key in keys])
+    keys = np.zeros(len(table), np.uint64)
+    for _, column in table.items():
+        cells = column.abs() if in_any_order and column.dtype == float else column
+        hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()
+        keys = keys * np.uint64(1 if in_any_order else 1_000_003) + hashes
+    return np.asarray(pd.factorize(keys)[0])

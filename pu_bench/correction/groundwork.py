@@ -9,10 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from pu_bench.arrays import Matrix, Rows, RowWeights
+from pu_bench.arrays import Matrix, Rows, RowWeights, is_sparse
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.smoothers import Basis, Graph, Identity, Kernel
-from pu_bench.data.matrices import is_sparse
 from pu_bench.data.weights import weights_of
 from pu_bench.seeds import child_seed, stream
 

@@ -7,9 +7,8 @@ import torch
 from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
-from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores, is_sparse
 from pu_bench.correction.folds import Folds
-from pu_bench.data.matrices import is_sparse
 from pu_bench.training.networks import DeepMLP, Weights
 from pu_bench.training.objectives import Batch, Objective, Team
 from pu_bench.training.trainer import Job, Recipe, score, train

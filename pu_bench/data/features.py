@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, TypeGuard
 import numpy as np
 from sklearn.utils.validation import check_array, check_consistent_length
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RawFeatures
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RawFeatures, is_sparse
 from pu_bench.data.conversion import is_missing
 from pu_bench.data.marks import read_marks
-from pu_bench.data.matrices import is_plain, is_sparse, usable_features
+from pu_bench.data.matrices import is_plain, usable_features
 from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.errors import InputError
 
@@ -83,8 +83,5 @@ class Preparation:
 
     def transform(self, rows: RawFeatures) -> Matrix:
         """The features of rows that have been read. A table's columns count by their position."""
-        if _is_table(rows):
-            from pu_bench.data.tables.retyping import typed_for
-
-            rows = typed_for(self.preprocessor.fitted, rows.set_axis(self.columns, axis=1))
+        rows = rows.set_axis(self.columns, axis=1) if _is_table(rows) else rows
         return self.preprocessor.transform(rows)

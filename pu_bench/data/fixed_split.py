@@ -41,8 +41,6 @@ def _describe(data: Dataset) -> str:
 def _stack(train: RawFeatures, test: RawFeatures) -> RawFeatures:
     if isinstance(train, np.ndarray):
         return np.concatenate([train, test])
-    import pandas as pd  # arrays need none
+    from pu_bench.columns.schema import stacked  # arrays need no pandas
 
-    # pandas gives up the type of a column whose categories differ between the two.
-    categories = dict.fromkeys(train.select_dtypes("category"), "category")
-    return pd.concat([train, test], ignore_index=True).astype(categories)
+    return stacked(train, test)

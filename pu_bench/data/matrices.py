@@ -3,16 +3,10 @@
 from typing import TypeGuard
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from pu_bench.arrays import Matrix
+from pu_bench.arrays import Matrix, is_sparse
 from pu_bench.errors import InputError
-
-
-def is_sparse(X: object) -> TypeGuard[sparse.csr_array]:
-    """SciPy's test, in a form that type checkers follow."""
-    return bool(sparse.issparse(X))
 
 
 def squared(X: Matrix) -> Matrix:

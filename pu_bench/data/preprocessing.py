@@ -15,8 +15,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pu_bench.arrays import Matrix, RawFeatures
+from pu_bench.columns.scaling import fit_scaling
 from pu_bench.data.pretrained import Pretrained
-from pu_bench.data.tables.scaling import fit_scaling
 from pu_bench.errors import InputError
 
 # "auto" suits any rows. "standardize" and "center_pixels" are the paper's, and suit tidy ones.
@@ -61,9 +61,9 @@ class Preprocessor:
     ) -> "Preprocessor":
         train, kind, fitted = _as_numbers(train), _resolved(train, kind), None
         if kind == "columns":
-            from pu_bench.data.tables.encoding import Encoder  # nothing else here needs pandas
+            from pu_bench.columns.features import Featurizer  # nothing else here needs pandas
 
-            return cls(kind, Encoder.of(train, pretrained))
+            return cls(kind, Featurizer.of(train, pretrained and pretrained.pinned()))
         if pretrained:
             fitted = StandardScaler().fit(pretrained.embed(train, image_shape))
             return cls("standardize", fitted, pretrained.pinned(), image_shape)

@@ -162,7 +162,7 @@ class Correcting(PUClassifier):
 
     def _scores(self, X: Matrix) -> Scores:
         logits = self.model_.logits(X)
-        if adjustment := getattr(self, "adjustment_", None):  # the first release saved none
+        if adjustment := self.adjustment_:
             return adjustment.logits(logits, self._numbers(X))
         # Under case_control the training rows hold more positives than the population does.
         return logits + logit(self.prior_) - logit(np.clip(self.model_.prior, TINY, 1 - TINY))

@@ -5,9 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, Scores, is_sparse
 from pu_bench.checks import Count
-from pu_bench.data.matrices import is_sparse
 from pu_bench.data.weights import or_ones
 from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.base import with_parameters

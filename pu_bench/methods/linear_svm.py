@@ -10,8 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.svm import LinearSVC
 
-from pu_bench.arrays import Matrix
-from pu_bench.data.matrices import is_sparse
+from pu_bench.arrays import Matrix, is_sparse
 
 FEWEST_FEATURES = 50  # below this, liblinear is about as fast
 LARGEST_GAP = 0.01  # above the minimum, as a share of the objective

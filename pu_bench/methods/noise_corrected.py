@@ -21,6 +21,7 @@ from pu_bench.arrays import (
     Rows,
     RowWeights,
     Scores,
+    is_sparse,
 )
 from pu_bench.correction.blend import Blend, fit_blend
 from pu_bench.correction.folds import (
@@ -31,7 +32,6 @@ from pu_bench.correction.folds import (
     without_copies,
 )
 from pu_bench.data.marks import require_rows
-from pu_bench.data.matrices import is_sparse
 from pu_bench.data.weights import as_evidence
 from pu_bench.errors import InputError
 from pu_bench.methods.base import with_parameters

@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import gen_batches
 
-from pu_bench.arrays import Mask, Matrix, RowWeights
+from pu_bench.arrays import Mask, Matrix, RowWeights, is_sparse
 from pu_bench.data.marks import require_rows
-from pu_bench.data.matrices import column_means, is_sparse, total_variance
+from pu_bench.data.matrices import column_means, total_variance
 from pu_bench.data.weights import or_ones
 from pu_bench.seeds import child_seed
 

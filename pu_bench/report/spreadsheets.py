@@ -9,12 +9,12 @@ FORMULA = r"\s*[=+@＝＋－＠-]|[\t\r]"
 SIGNED_NUMBER = r"\s*[+-][\d.,]*([eE][+-]?\d+)?%?\s*"
 
 
-def as_text(cells: pd.Series) -> pd.Series:
+def without_formulas(cells: pd.Series) -> pd.Series:
     """Put an apostrophe before each text that a spreadsheet would run as a formula.
 
     A number with a sign is no formula, and stays a number.
 
-    >>> as_text(pd.Series(["=1+1", " @SUM(A1)", "-0.05", "a=b"])).tolist()
+    >>> without_formulas(pd.Series(["=1+1", " @SUM(A1)", "-0.05", "a=b"])).tolist()
     ["'=1+1", "' @SUM(A1)", '-0.05', 'a=b']
     """
     if pd.api.types.is_numeric_dtype(cells):
@@ -25,6 +25,6 @@ def as_text(cells: pd.Series) -> pd.Series:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write `frame` without its index, with `as_text` applied to its header and its cells."""
-    header = as_text(frame.columns.to_series()).tolist()
-    frame.apply(as_text).to_csv(path, index=False, header=header, lineterminator="\n")
+    """Write `frame` without its index, with `without_formulas` applied to its header and its cells."""
+    header = without_formulas(frame.columns.to_series()).tolist()
+    frame.apply(without_formulas).to_csv(path, index=False, header=header, lineterminator="\n")

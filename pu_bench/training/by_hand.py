@@ -17,9 +17,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pu_bench.arrays import Matrix
+from pu_bench.arrays import Matrix, is_sparse
 from pu_bench.checks import is_built_in
-from pu_bench.data.matrices import is_sparse
 from pu_bench.training.first_layers import rows_for
 from pu_bench.training.jobs import Job
 from pu_bench.training.losses import SLOPES, Loss

@@ -7,8 +7,7 @@ import torch
 from sklearn.utils.extmath import row_norms
 from torch import Tensor
 
-from pu_bench.arrays import Matrix
-from pu_bench.data.matrices import is_sparse
+from pu_bench.arrays import Matrix, is_sparse
 
 MOST_GAIN = 30.0
 # The share of a GPU's free memory that the rows may take. The network needs the rest.

@@ -16,7 +16,7 @@ from pu_bench import estimate_prior, list_methods, make_estimator
 from pu_bench.data.labeling import draw_sample
 from pu_bench.data.noise import contaminate
 from pu_bench.data.splitting import preprocess, split_rows, with_prior
-from pu_bench.data.tables.dataset import bundled
+from pu_bench.data.tables import bundled
 from pu_bench.errors import FitWarning
 from pu_bench.seeds import stream
 

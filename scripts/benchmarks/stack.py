@@ -7,7 +7,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from pu_bench import make_estimator
-from pu_bench.data.tables.dataset import bundled
+from pu_bench.data.tables import bundled
 
 
 def seconds(method: str, rows: int) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from pu_bench.data.preprocessing import Preprocessor
-from pu_bench.data.tables.dataset import bundled
+from pu_bench.data.tables import bundled
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import Request

@@ -47,7 +47,7 @@ def test_runs_arrive_whole_once_and_are_reused(cli, store, theirs, monkeypatch, 
         monkeypatch.setattr(Store, "backend", backend)
     assert "Imported 4 runs" in cli("import runs.zip output_dir=theirs").out
     assert "Imported 0 runs" in cli("import runs.zip output_dir=theirs").out
-    paths = ["config.yaml", "scores.csv", "model/model.skops", "model/MLmodel"]
+    paths = ["config.yaml", "scores.csv", "model/model.zip", "model/MLmodel"]
     for ours, copy in zip(
         *(sorted(s.runs(), key=lambda r: r.name) for s in (store, theirs)), strict=True
     ):

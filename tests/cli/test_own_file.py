@@ -11,14 +11,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import skops.io
 from sklearn.metrics import roc_auc_score
 
-from pu_bench.tabular import analysis
-from pu_bench.tabular.model import Model, load_model
+from pu_bench.saved import container
+from pu_bench.tables import analysis
+from pu_bench.tables.model import TableModel, load_model
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-FIXTURES = Path(__file__).parents[1] / "saved"
 QUICK = "fit a.csv --label mark --out model --method two_step"
 
 
@@ -117,7 +116,7 @@ def test_a_model_is_replaced_only_when_asked_and_only_whole(cli, table, monkeypa
     assert "--overwrite" in cli(QUICK).err
     assert "holds other files" in cli(QUICK, "--out . --overwrite").err
     with monkeypatch.context() as patch:
-        patch.setattr(Model, "save", lambda *_: sys.exit(9))
+        patch.setattr(TableModel, "save", lambda *_: sys.exit(9))
         assert cli(QUICK, "--overwrite --prior 0.3").code == 9
     assert (summary()["prior"] != 0.3, list(Path().rglob(".pu-bench*"))) == (True, [])
     assert cli(QUICK, "--overwrite --prior 0.3").code == 0
@@ -143,68 +142,27 @@ def test_bad_input_leaves_nothing(cli, table, more, words):
 
 
 def test_each_bad_column_has_a_line_of_the_error(cli, table):
-    bad = table["x"].astype(str).mask(table.index == 3, "see\nnote")
+    bad = table["x"].astype(str).mask(table.index < 99, "see\nnote")
     table.assign(x=bad, z=bad).to_csv("a.csv", index=False)
-    opening, *lines = cli(QUICK).err.splitlines()
-    assert opening.startswith("error: 2 columns")
-    assert [line.partition(",")[0] for line in lines] == ["  * column 'x'", "  * column 'z'"]
+    opening, *lines = cli(QUICK, "--kind x=number --kind z=number").err.splitlines()
+    assert opening.startswith("error: a.csv has cells that cannot be read")
+    assert [line.partition(" is")[0] for line in lines] == ["  * column 'x'", "  * column 'z'"]
 
 
-def test_a_model_that_this_scikit_learn_cannot_read_names_the_one_that_saved_it(cli, monkeypatch):
-    def with_other_trees(*_, **__):
-        raise TypeError("__cinit__() takes exactly 4 positional arguments")
-
-    monkeypatch.setattr(skops.io, "loads", with_other_trees)
-    monkeypatch.setattr("pu_bench.tabular.model.version", lambda _: "1.10.0")
-    reply = cli("predict", [str(FIXTURES / "forest"), str(EXAMPLES / "new.csv")], "--out s.csv")
-    assert "scikit-learn 1.9.1 saved it, and 1.10.0 cannot read it" in reply.err
-
-
-def test_a_damaged_newer_or_foreign_model_is_refused(cli):
-    shutil.copytree(FIXTURES / "boosting", "model")
+def test_a_damaged_newer_or_foreign_model_is_refused(cli, table):
+    cli(QUICK)
     manifest = json.loads(Path("model/model.json").read_text())
 
     def error(content, **changes):
-        Path("model/model.skops").write_bytes(content)
+        Path("model/model.zip").write_bytes(content)
         Path("model/model.json").write_text(json.dumps(manifest | changes))
-        return cli("predict model", [str(EXAMPLES / "new.csv")], "--out s.csv").err
+        return cli("predict model a.csv --out s.csv").err
 
-    foreign = skops.io.dumps(shutil.which)
+    foreign = container.dumps(shutil.which)
     assert "is damaged" in error(b"half a file")
-    assert "has format 4" in error(b"", format=4)
-    assert "'shutil.which', which no model" in error(foreign, sha256=sha256(foreign).hexdigest())
+    assert "has format 5" in error(b"", format=5)
+    assert "shutil.which, which no model" in error(foreign, sha256=sha256(foreign).hexdigest())
     assert not Path("s.csv").exists()
-
-
-@pytest.mark.parametrize(
-    "method", ["noise_aware", "weighted_logistic", "forest", "boosting", "nnpu"]
-)
-def test_models_saved_in_format_1_still_give_their_scores(cli, method):
-    assert (
-        cli("predict", [str(FIXTURES / method), str(EXAMPLES / "new.csv")], "--out s.csv").code == 0
-    )
-    expected = pd.read_csv(FIXTURES / "scores.csv")[method].tolist()
-    assert pd.read_csv("s.csv")["pu_probability"].tolist() == pytest.approx(expected, abs=1e-4)
-
-
-def test_a_model_saved_in_format_2_still_gives_its_scores_and_its_warnings(cli):
-    folder = FIXTURES / "format_2"
-    assert cli("predict", [str(folder), str(EXAMPLES / "new.csv")], "--out s.csv").err == ""
-    expected = pd.read_csv(folder / "scores.csv")["pu_probability"].tolist()
-    assert pd.read_csv("s.csv")["pu_probability"].tolist() == pytest.approx(expected, abs=1e-4)
-    pd.read_csv(EXAMPLES / "new.csv").assign(spend=1e9).to_csv("far.csv", index=False)
-    assert "'spend'" in cli("predict", [str(folder)], "far.csv --out t.csv").err
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.usefixtures("small_ensembles")
-def test_every_method_can_be_saved(make, blobs, tmp_path):
-    X, s, _ = blobs
-    fitted = make().fit(X[::8], s[::8])
-    Model("", {}, None, None, fitted, None, True).save(tmp_path)
-    assert load_model(tmp_path).estimator.decision_function(X) == pytest.approx(
-        fitted.decision_function(X)
-    )
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import torch
 
+from pu_bench.columns.features import Featurizer
 from pu_bench.data.pretrained import Pretrained, files, inputs, networks
 from pu_bench.data.pretrained.cache import Cache
 from pu_bench.errors import InputError
@@ -162,7 +163,7 @@ def test_weights_that_are_cut_short_or_lack_a_layer_are_refused(bert):
 
 def test_each_row_is_computed_once_for_each_content_of_the_model(bert, computed, capsys):
     first = Pretrained(str(bert)).embed(TEXTS)
-    assert "4 of 4 texts" in capsys.readouterr().err
+    assert " 4/4 after" in capsys.readouterr().out
     moved = Pretrained(str(bert.rename(bert.with_name("moved"))))
     np.testing.assert_array_equal(moved.embed(TEXTS[::-2]), first[::-2])
     assert capsys.readouterr() == ("", "")
@@ -286,15 +287,13 @@ def reviews():
 
 
 def test_a_text_column_varies_as_much_as_a_number(bert, reviews):
-    from pu_bench.data.tables.encoding import Encoder
-
     table = reviews[["review", "price"]]
-    encoder = Encoder.of(table, Pretrained(str(bert)))
+    encoder = Featurizer.of(table, Pretrained(str(bert)))
     variances = np.bincount(encoder.sources, encoder.transform(table).var(axis=0))
-    assert encoder.widths == [16, 1]
+    assert np.bincount(encoder.sources).tolist() == [16, 1]
     np.testing.assert_allclose(variances, [1, 1], rtol=1e-4)
     with pytest.raises(InputError, match="none was read as text"):
-        Encoder.of(reviews[["price"]], Pretrained(str(bert)))
+        Featurizer.of(reviews[["price"]], Pretrained(str(bert)))
 
 
 def test_fit_and_predict_use_the_encoder_until_its_files_change(
@@ -329,10 +328,10 @@ def test_the_real_minilm_and_resnet_know_meanings_and_digits(models):
     from sklearn.datasets import load_digits
     from sklearn.linear_model import RidgeClassifier
 
-    from pu_bench.api.tables import checked_encoder
+    from pu_bench.api.tables import _pretrained
 
     try:
-        minilm, resnet = checked_encoder("minilm"), checked_encoder("resnet18")
+        minilm, resnet = _pretrained("minilm"), _pretrained("resnet18")
     except InputError as error:
         if "cannot fetch" not in str(error):
             raise

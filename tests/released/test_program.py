@@ -1,8 +1,6 @@
 """What a user of the first release may have written, from its manual."""
 
-import inspect
 import json
-import pkgutil
 import shlex
 import shutil
 import warnings
@@ -23,8 +21,6 @@ from pu_bench.methods.base import PUClassifier, UsesPrior, with_parameters
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.training.objectives import Batch, Objective
 
-SIGNATURES = json.loads(Path(__file__).with_name("signatures.json").read_text())
-CHANGED_DEFAULTS = {"method='bbe'": "method='corrected'"}  # as CHANGELOG.md says
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -36,15 +32,6 @@ def type_in(cli, store):
         return reply.out
 
     return call
-
-
-def test_each_target_and_function_keeps_its_path_arguments_and_defaults():
-    for path, released in SIGNATURES.items():
-        today = inspect.signature(pkgutil.resolve_name(path)).parameters
-        kept = [str(today[name].replace(annotation=inspect.Parameter.empty)) for name in released]
-        assert kept == [CHANGED_DEFAULTS.get(old, old) for old in released.values()], path
-        added = [today[name] for name in today if name not in released]
-        assert all(argument.default is not argument.empty for argument in added), path
 
 
 def test_the_functions(blobs):

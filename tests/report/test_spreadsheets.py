@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pu_bench.report.spreadsheets import as_text, write_csv
+from pu_bench.report.spreadsheets import without_formulas, write_csv
 
 
 @pytest.mark.parametrize("text", ["=1+1", " =1", "+A1", "-1+2", "@x", "\tx", "＝1"])
@@ -12,4 +12,4 @@ def test_a_formula_becomes_text_in_cells_and_header(text, tmp_path):
 
 def test_signed_numbers_and_plain_text_are_left_alone():
     cells = pd.Series(["-0.05", "+3", "-1e-05", "-12,5%", "a=b", ""])
-    assert as_text(cells).equals(cells)
+    assert without_formulas(cells).equals(cells)

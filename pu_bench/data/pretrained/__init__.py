@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from pu_bench.console import counting, quietly
 from pu_bench.data.pretrained import files, inputs
 from pu_bench.data.pretrained.cache import Cache
-from pu_bench.data.pretrained.progress import counting
 from pu_bench.errors import InputError
 
 RECIPE = 1  # raise it when resizing or pooling changes, so that older vectors are not used
@@ -94,11 +94,12 @@ class Pretrained:
         keys = self._keys(rows)
         vectors = cache.read(keys)
         if missing := {key: row for key, row in zip(keys, rows, strict=True) if key not in vectors}:
-            with counting(f"Embedding with {self.name}", len(missing), kind, progress) as advance:
+            what, cached = f"Embedding {kind} with {self.name}", len(vectors)
+            with quietly(not progress), counting(what, len(missing)) as show:
                 for batch in self._computed(folder, kind, missing):
                     cache.write(batch)
                     vectors |= batch
-                    advance(len(batch))
+                    show(len(vectors) - cached)
         return np.stack([vectors[key] for key in keys])
 
     def _keys(self, rows: list[str] | np.ndarray) -> list[bytes]:

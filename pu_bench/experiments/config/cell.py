@@ -18,6 +18,7 @@ from pu_bench.experiments.config.schema import Config
 from pu_bench.experiments.config.search import search_settings, trial_node
 from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.tuning import Settings, list_trials
+from pu_bench.saved.migrate import FIRST_PATHS
 from pu_bench.training.devices import resolve_device
 
 
@@ -245,6 +246,8 @@ def _without_defaults(value: Any) -> Any:
     if not isinstance(value, Mapping):
         return value
     target = locate(value["_target_"]) if is_component(value) else None
+    if target and isinstance(path := value["_target_"], str):  # a key outlasts a move of its code
+        value = {**value, "_target_": FIRST_PATHS.get(path, path)}
     defaults = {key: p.default for key, p in parameters(target).items()} if target else {}
     if isinstance(target, type) and issubclass(target, Balanced):
         # An identity with no `balance` is that of the method as published, whatever the default.

@@ -15,6 +15,6 @@ def evidence(outcome: Outcome, save: list[str]) -> tuple[dict[str, bytes], dict[
     if "model" in save and outcome.model:
         try:
             files |= model_files(*outcome.model)
-        except Exception as error:  # skops passes on whatever a user's object raises
+        except Exception as error:  # a user's object may raise anything
             tags["model_not_saved"] = " ".join(str(error).split())
     return files, tags

@@ -18,7 +18,7 @@ from pu_bench.experiments.running.outside_reads import named_in
 # Everything that computes a result is imported from here, or is named in the config.
 ROOT = "pu_bench.experiments.running.execution"
 # These compute no result, though a user's module that imports pu_bench leads to them.
-IGNORED = ("pu_bench.api", "pu_bench.cli", "pu_bench.report", "pu_bench.tabular")
+IGNORED = ("pu_bench.api", "pu_bench.cli", "pu_bench.report", "pu_bench.tables")
 
 
 class CodeHasher:

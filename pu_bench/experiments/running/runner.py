@@ -7,10 +7,10 @@ from functools import partial
 
 import torch
 
+from pu_bench.console import counting, say
 from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.errors import StoreError
 from pu_bench.experiments.config.grid import Grid
-from pu_bench.experiments.console import counting, say
 from pu_bench.experiments.running.execution import group_by_split
 from pu_bench.experiments.running.launchers import by_launcher, needs_launcher
 from pu_bench.experiments.running.outside_reads import opened_files

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from pu_bench.arrays import RawFeatures
+from pu_bench.columns.schema import TYPED
 from pu_bench.components import Node, build, locate, parameters
 from pu_bench.data.datasets import Dataset
-from pu_bench.data.tables.columns import TYPED
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
@@ -22,7 +22,7 @@ def data_hash(dataset: Dataset) -> str:
     kinds = ""
     if isinstance(X, pd.DataFrame):
         # pandas hashes the category 1 as it does the number 1. A file's kinds follow from its text.
-        if not X.attrs.get(TYPED):
+        if TYPED not in X.attrs:
             kinds = "".join(f"{n}{t.name}" for n, t in enumerate(X.dtypes) if _is_coded(t))
         X = pd.util.hash_pandas_object(X, index=False).to_numpy()
     hasher = hashlib.sha256(f"{(X.shape, X.dtype)}{kinds}".encode())

@@ -20,8 +20,9 @@ from pu_bench.experiments.store import models
 from pu_bench.experiments.store.pending import CELL_TAGS
 from pu_bench.experiments.store.runs import CONFIG, SCORES, Run, environment
 from pu_bench.experiments.store.tracking import LONGEST_VALUE, Store
+from pu_bench.saved import migrate
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, RUNS = "manifest.json", "runs.jsonl"
 FILES = {"scores": SCORES, "model": models.CONTENT}  # by their names in `save`
 
@@ -44,7 +45,7 @@ def portable(run: Run, store: Store) -> Run:
         tags["command"] = shlex.join(without_folders(shlex.split(run.tags["command"])))
     tags.pop("portable_cell", None)
     name, receipt = run.name, run.tags.get("receipt", run.run_id)
-    if without_folders(name) != name:  # an old name, which may be cut short inside a folder's
+    if without_folders(name) != name:  # it may be cut short inside a folder's name
         name = name.partition("/")[0].rpartition(" ")[0]
     return replace(run, name=name, params=params, tags=tags, files=files, run_id=receipt)
 
@@ -81,8 +82,10 @@ def read_archive(file: Path) -> Iterator[Run]:
     try:
         with zipfile.ZipFile(file) as archive:
             found = json.loads(archive.read(MANIFEST))["format"]
-            if found != FORMAT:
-                raise InputError(f"{file} has format {found}, and this pu-bench reads {FORMAT}")
+            if found not in range(1, FORMAT + 1):
+                raise InputError(
+                    f"{file} has format {found}, and this pu-bench reads up to {FORMAT}"
+                )
             with archive.open(RUNS) as lines:
                 for line in lines:
                     yield _received(Run.from_json(line), file)
@@ -99,7 +102,9 @@ def _received(run: Run, file: Path) -> Run:
     if run.flaw:
         raise ValueError(f"the run {run.name!r} is impossible: {run.flaw}")
     run.points(), run.dataset()  # these raise now for values that could not be logged
-    files = {path: content for path, content in run.files.items() if path in FILES.values()}
+    files = {
+        path: found for path in FILES.values() if (found := migrate.artifact(path, run.files.get))
+    }
     files[CONFIG] = run.tags.get("config", "").encode(errors="replace")
     if models.CONTENT in files:  # a description could name any code to run, so ours replaces it
         files[models.DESCRIPTION] = models.description(trusted=[])

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pu_bench.console import warn
 from pu_bench.errors import StoreError
-from pu_bench.experiments.console import warn
 from pu_bench.experiments.store.runs import Run
 
 # MLflow takes two seconds to import, so that waits until it is needed, with training under way.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from pu_bench.experiments.console import warn
+from pu_bench.console import warn
 from pu_bench.experiments.store.interrupts import uninterrupted
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import RefusedError, Store

@@ -12,8 +12,6 @@ from pu_bench.experiments.store.runs import Run
 COLUMNS = ("dataset", "method", "noise", "noise.rate", "prior", "seed")
 PROVENANCE = ("code", "modules", "data", "commit", "device", "versions", "command", "imported")
 TAGS = ("error", "warnings", *PROVENANCE, "tuned")
-# Runs with no `source` tag are older than it. These loaders take no seed, so `data` says the same.
-FILE_LOADERS = ("pu_bench.data.tables.dataset.table", "pu_bench.data.text.svmlight")
 
 
 def latest(runs: Iterable[Run]) -> dict[str, Run]:
@@ -44,10 +42,10 @@ def outdated(runs: Iterable[Run]) -> set[str]:
     keys = set()
     for run in sorted(runs, key=_precedence, reverse=True):
         dataset = sorted(item for item in run.params.items() if item[0].split(".")[0] == "dataset")
-        dataset = [item for item in dataset if item[1] != "None"]  # older runs lack newer keys
+        dataset = [item for item in dataset if item[1] != "None"]  # a key that is unset or absent
         contents = {(*dataset, run.params.get("seed")): run.tags["data"]}
-        if "source" in run.tags or run.params.get("dataset._target_") in FILE_LOADERS:
-            contents[*dataset, "any seed"] = run.tags.get("source", run.tags["data"])
+        if "source" in run.tags:
+            contents[*dataset, "any seed"] = run.tags["source"]
         if any(newest.get(key, content) != content for key, content in contents.items()):
             keys.add(run.tags["cell"])
         else:

@@ -15,6 +15,8 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from pu_bench.saved import migrate
+
 LIBRARIES = ("pu-bench", "torch", "scikit-learn", "numpy", "hydra-core", "mlflow")
 RISK, TEST_BY_EPOCH = "train/risk", "test_by_epoch/"  # the metrics that have a value an epoch
 CONFIG, SCORES = "config.yaml", "scores.csv"
@@ -108,10 +110,8 @@ class Run:
     @classmethod
     def from_json(cls, text: bytes) -> "Run":
         """Raises ValueError for anything else."""
-        values = _FIELDS.validate_python(json.loads(text))
-        if "risk_by_epoch" in values:  # as the first release wrote it
-            values["curves"] = {RISK: values.pop("risk_by_epoch")}
-        run = _RUN.validate_python(values)
+        run = _RUN.validate_python(migrate.pending_run(_FIELDS.validate_python(json.loads(text))))
+        run = replace(run, **migrate.run_settings(run.params, run.tags))
         if not all(re.fullmatch(r"(\w+/)?\w+(\.\w+)?", path) for path in run.files):
             raise ValueError("a file lies outside the run's folder")
         files = {path: base64.b64decode(text, validate=True) for path, text in run.files.items()}

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -19,6 +19,7 @@ from pu_bench.experiments.store import sqlite_tables
 from pu_bench.experiments.store.client import SQLITE, ByClient, sqlite_uri
 from pu_bench.experiments.store.empty import empty_store
 from pu_bench.experiments.store.runs import AGAINST_NOISE, RISK, TEST_BY_EPOCH, Run
+from pu_bench.saved import migrate
 
 LONGEST_VALUE = 5000  # MLflow cuts or refuses params and tags not much longer than this
 LONGEST_KEY = 250
@@ -118,6 +119,7 @@ class Store:
             return []
         with self.clear_errors():
             runs = sorted(self.backend.read(cells), key=lambda run: run.ended)
+        runs = [replace(run, **migrate.run_settings(run.params, run.tags)) for run in runs]
         for run in runs:
             if run.metrics.get(AGAINST_NOISE, 0) == run.metrics.get("test/accuracy"):
                 run.metrics.pop(AGAINST_NOISE, None)  # it is there for MLflow's UI alone
@@ -130,8 +132,9 @@ class Store:
     def whole(self, run: Run, paths: Collection[str]) -> Run:
         """The run as it was logged: with its curves, and those of these artifacts that it has."""
         names = [name for name in run.metrics if name == RISK or name.startswith(TEST_BY_EPOCH)]
+        fetch = partial(self.backend.artifact, run.run_id)
         with self.clear_errors():
-            files = {path: self.backend.artifact(run.run_id, path) for path in paths}
+            files = {path: migrate.artifact(path, fetch) for path in paths}
         return replace(
             run,
             metrics={name: value for name, value in run.metrics.items() if name not in names},

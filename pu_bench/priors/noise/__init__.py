@@ -1,1 +1,0 @@
-"""Old names of `pu_bench.correction`, by which stored runs and saved models know it."""

@@ -1,1 +1,0 @@
-from pu_bench.correction.estimate import NoiseEstimate, corrected, estimate_noise  # noqa: F401

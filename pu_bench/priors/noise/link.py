@@ -1,1 +1,0 @@
-from pu_bench.correction.link import Link  # noqa: F401

@@ -1,1 +1,0 @@
-from pu_bench.correction.mixture import Mixture  # noqa: F401

@@ -1,1 +1,0 @@
-from pu_bench.correction.model import NoiseModel  # noqa: F401

@@ -1,1 +1,0 @@
-from pu_bench.correction.projection import Projection  # noqa: F401

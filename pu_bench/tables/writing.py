@@ -1,0 +1,106 @@
+"""Write rows and folders so that nothing is lost, and nothing is left half written."""
+
+import shutil
+import tempfile
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from pu_bench.columns.cells import as_text
+from pu_bench.columns.messages import setting
+from pu_bench.errors import InputError
+from pu_bench.report.spreadsheets import without_formulas
+
+MANIFEST = "model.json"  # the file by which a folder is known to hold a model
+DRAFT = ".pu-bench-"
+# What a system, or a save that was killed, leaves in a folder that is otherwise empty.
+LITTER = (DRAFT, "lost+found", ".DS_Store")
+
+
+def apart_from(theirs: Iterable[Hashable], ours: Collection[str]) -> list[Hashable]:
+    """The user's column names, with any that is one of ours renamed."""
+    names = list(theirs)
+    for index in range(len(names)):
+        while names[index] in ours or names.count(names[index]) > 1:
+            names[index] = f"{names[index]} (input)"
+    return names
+
+
+def write_rows(
+    cells: pd.DataFrame, added: Mapping[str, np.ndarray], path: Path, *, ours_first: bool = False
+) -> None:
+    """The user's cells as typed, and ours."""
+    names = apart_from(cells, added)
+    theirs = (without_formulas(pd.Series(as_text(cells[name]), dtype=str)) for name in cells)
+    columns = [pa.array(column) for column in (*theirs, *added.values())]
+    header = [*without_formulas(pd.Series(names, dtype=str)), *added]
+    order = np.roll(np.arange(len(header)), len(added) * ours_first).tolist()
+    with path.open("wb") as file:
+        pyarrow.csv.write_csv(pa.table(columns, header).select(order), file)
+
+
+def check_file(path: Path, overwrite: bool) -> None:
+    """Refuse, before any work is done, a file that may not or cannot be written."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name a file")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a device or a pipe; name a file")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists; add {setting('overwrite', True)} to replace it")
+    _check_writable(path.resolve().parent)
+
+
+def check_folder(path: Path, overwrite: bool) -> None:
+    """The same for a model's folder."""
+    _check_writable(path)
+    if path.is_dir() and any(not entry.name.startswith(LITTER) for entry in path.iterdir()):
+        if not (path / MANIFEST).exists():
+            raise InputError(f"{path} holds other files; name a new folder")
+        if not overwrite:
+            raise InputError(
+                f"{path} holds a model; add {setting('overwrite', True)} to replace it"
+            )
+
+
+def _check_writable(folder: Path) -> None:
+    """By trying, since permissions do not show a read-only disk or a name that is too long."""
+    try:
+        if folder.is_file():
+            raise InputError(f"{folder} is a file; name a folder")
+        with drafting(folder):
+            pass
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from error
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """A scratch folder, whose files move into `folder` if all goes well.
+
+    `folder` itself is never replaced, since it may be a mount point or someone's working folder.
+    """
+    folder = folder.resolve()
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder) as draft:
+            yield Path(draft)
+            try:
+                _move_files(Path(draft), folder)
+            except KeyboardInterrupt:  # finish, or old files and new ones would be mixed
+                _move_files(Path(draft), folder)
+                raise
+    finally:
+        for path in missing:
+            with suppress(OSError):
+                path.rmdir()  # only if nothing came of it
+
+
+def _move_files(draft: Path, folder: Path) -> None:
+    for file in sorted(draft.iterdir()):
+        shutil.move(file, folder / file.name)

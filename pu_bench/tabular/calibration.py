@@ -1,1 +1,0 @@
-from pu_bench.correction.calibration import Calibration  # noqa: F401  (saved models' name for it)

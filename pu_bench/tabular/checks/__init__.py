@@ -1,6 +1,0 @@
-"""Checks before conclusions: the faults of a table that would make its estimates mislead."""
-
-from pu_bench.tabular.checks.evidence import Evidence
-from pu_bench.tabular.checks.faults import WITHHOLDING, find_faults, guarded
-
-__all__ = ["WITHHOLDING", "Evidence", "find_faults", "guarded"]
