@@ -230,8 +230,13 @@ def _parquet(path: Path) -> pd.DataFrame:
             source, size = pyarrow.parquet.ParquetFile(file), 0
             _require_small(path, source.metadata.num_rows, source.metadata.num_columns)
             # The file does not say what its dictionaries unpack to, so that is measured in pieces.
-            for batch in source.iter_batches(1 + source.metadata.num_rows // 100):
-                _require_small(path, size=(size := size + batch.nbytes))
+            unsized = [f.name for f in source.schema_arrow if not pa.types.is_primitive(f.type)]
+            rows = 1 + source.metadata.num_rows // 400
+            for batch in source.iter_batches(rows, columns=unsized, use_threads=False):
+                for part in batch.columns:
+                    is_packed = pa.types.is_dictionary(part.type)
+                    size += (part.dictionary_decode() if is_packed else part).nbytes
+                _require_small(path, size=size)
             table = source.read()
         columns = [_from_arrow(column) for column in table.columns]
     except pa.ArrowException as error:

@@ -2,13 +2,21 @@
 
 import csv
 import gzip
+import io
 import json
+import re
+import tracemalloc
+import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from pu_bench.columns import files, formats
+from pu_bench.columns.cells import stripped
 from pu_bench.columns.frames import find_column, origin
 from pu_bench.columns.options import Notation, ReadOptions
 from pu_bench.columns.schema import Schema
@@ -148,3 +156,55 @@ def test_names_that_differ_by_case(read):
         find_column(table, "AB", "a column")
     with pytest.raises(InputError, match="lacks the model's columns 'ab'"):
         schema.parse(read("b.csv", "Ab,seen\n1,1\n"))
+
+
+def test_a_long_id_keeps_its_digits_beside_a_null(read):
+    rows = [{"id": 9007199254740993, "seen": 1}, {"id": None, "seen": 0}]
+    assert read("a.json", json.dumps(rows))["id"].tolist() == ["9007199254740993", ""]
+    content = pd.DataFrame(rows, dtype="Int64").to_parquet()
+    assert stripped(read("a.parquet", content)["id"]).to_pylist() == ["9007199254740993", ""]
+
+
+def test_a_formula_needs_its_stored_value(read):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in (["x", "twice", "seen"], [1, "=2*A2", 1], [2, None, 0]):
+        book.active.append(row)
+    book.save(content)
+    with pytest.raises(InputError, match="the formula in B2 has no stored value"):
+        read("a.xlsx", content.getvalue())
+    with zipfile.ZipFile(content) as source, zipfile.ZipFile(saved := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(
+                name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>2</v>", source.read(name))
+            )
+    assert read("a.xlsx", saved.getvalue())["twice"].tolist() == ["2", ""]
+
+
+@pytest.mark.parametrize("length", [3_000_000, 40_000_000])
+def test_a_vast_cell_is_refused_for_its_length(read, length):
+    with pytest.raises(
+        InputError, match=r"3,000,000 characters long|a row is over [\d,]+ bytes long"
+    ):
+        read("a.csv", f"x,seen\n{'a' * length},1\nb,0\n")
+
+
+def test_a_file_that_would_take_gigabytes_is_refused_in_little_memory(read, monkeypatch):
+    monkeypatch.setattr(formats, "MOST_BYTES", 50_000_000)
+    monkeypatch.setattr(formats, "MOST_CELLS", 1_000_000)
+    long_texts = pa.DictionaryArray.from_arrays(np.zeros(50_000, int), ["a" * 10_000])
+    pq.write_table(pa.table({"seen": long_texts}), parquet := io.BytesIO(), store_schema=False)
+    pq.write_table(pa.table({"seen": long_texts}), categories := io.BytesIO())
+    contents = {
+        "b.parquet": categories.getvalue(),
+        "a.parquet": parquet.getvalue(),
+        "a.jsonl": "".join(f'{{"seen": 1, "k{n}": 1}}\n' for n in range(20_000)),
+        "a.csv.gz": packed("seen" + ",a" * 99 + "\n" + ("1," * 99 + "1\n") * 200_000),
+    }
+    tracemalloc.start()
+    try:
+        for name, content in contents.items():
+            with pytest.raises(InputError, match="limit"):
+                read(name, content)
+        assert tracemalloc.get_traced_memory()[1] < 80e6
+    finally:
+        tracemalloc.stop()
