@@ -16,13 +16,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import ndtri
 
 from pu_bench.saved.names import our_modules, public_name
-from pu_bench.saved.objects import Stored, describe
+from pu_bench.saved.objects import State, Stored, describe, plain_number
 from pu_bench.saved.trees import own_form
-
-State = dict[str, Any]
 
 # Each `_target_` that has moved, with its first path. A cell's key goes on using that one.
 FIRST_PATHS = {
@@ -169,7 +166,7 @@ def _step(transformer: Stored) -> Stored:
         own = np.delete(np.array(levels.args[0], object), [] if rare is None else rare).tolist()
         return _new("OneHot", levels=own, width=len(own) + (rare is not None))
     if transformer.name.endswith("TfidfVectorizer"):
-        places = {term: getattr(at, "args", [at])[0] for term, at in state["vocabulary_"].items()}
+        places = {term: plain_number(at) for term, at in state["vocabulary_"].items()}
         idf = state["_tfidf"].state["idf_"]
         return _new("TfIdf", terms=sorted(places, key=places.__getitem__), idf=idf, by_words=True)
     if transformer.name.endswith("Pipeline"):
@@ -194,13 +191,10 @@ def _featurizer(state: State) -> Stored:
     kinds, start = state.get("kinds") or {}, 0
     for name, kind in kinds.items():
         if width := {"number": 1, "date": 3}.get(kind):
-            part = {
-                key: array[start : start + width] for key, array in state["scaling"].state.items()
-            }
-            steps[name], start = (
-                _new("Numbers", scaling=_new("Scaling", **part), codes=[]),
-                start + width,
-            )
+            joined = state["scaling"].state
+            scaling = _new("Scaling", **{key: joined[key][start : start + width] for key in joined})
+            steps[name] = _new("Numbers", scaling=scaling, codes=[])
+            start += width
     notation = _new("Notation", missing=state["missing"]) if "missing" in state else None
     notation = state["typing"].args[0][1] if state.get("typing") else notation
     schema = _new("Schema", kinds=kinds, notation=notation)
@@ -210,18 +204,16 @@ def _featurizer(state: State) -> Stored:
 
 def _table_model(state: State) -> Stored:
     """Upgrade `Model`."""
-    featurizer, profile = state["encoder"], state.get("profile")
-    featurizer.state["schema"] = _new("Schema", kinds=state["kinds"], notation=state["options"])
-    profiles = profile or {
-        name: guessed
+    featurizer, kinds = state.pop("encoder"), state.pop("kinds")
+    featurizer.state["schema"] = _new("Schema", kinds=kinds, notation=state.pop("options"))
+    profiles = state.pop("profile", None) or {
+        name: _guessed_profile(step)
         for name, step in featurizer.state["steps"].items()
-        if (guessed := _guessed_profile(step, state["kinds"][name]))
+        if kinds[name] in ("number", "category")
     }
-    kept = {
-        key: state.get(key)
-        for key in ("method", "estimator", "calibration", "adjustment", "has_signal")
-    }
-    return _new("TableModel", **kept, featurizer=featurizer, profiles=profiles)
+    return _new(
+        "TableModel", **{"adjustment": None} | state, featurizer=featurizer, profiles=profiles
+    )
 
 
 def _profiles(state: State) -> dict[str, Stored]:
@@ -240,28 +232,16 @@ def _profiles(state: State) -> dict[str, Stored]:
     return profiles
 
 
-def _guessed_profile(step: Stored, kind: str) -> Stored | None:
-    """What a column's step says of its values, as if many rows of them had been normal."""
-    known = {
-        "rows": 1000,
-        "empty": 900,
-        "singles": 0,
-        "ends": np.zeros(2),
-        "sizes": np.full(5, np.nan),
-    }
-    if kind == "category":
+def _guessed_profile(step: Stored) -> Stored:
+    """A profile from a column's step alone. It takes numbers as normal, and allows empty cells."""
+    profile: State = {"rows": 1000, "empty": 900, "singles": 0, "sizes": np.full(5, np.nan)}
+    if step.name == "OneHot":
         usual = [zlib.crc32(ascii(level).encode()) for level in step.state["levels"]]
-        return _new(
-            "Profile",
-            **known | {"usual": usual, "singles": 100 * (step.state["width"] > len(usual))},
-        )
-    if kind == "number":
-        median, mean, scale = step.state["scaling"].state["moments"][0, :3]
-        return _new(
-            "Profile",
-            **known | {"ends": mean + scale * ndtri([0.001, 0.999]), "usual": [0, median]},
-        )
-    return None
+        if step.state["width"] > len(usual):  # the pooled levels are not known, so any may be new
+            profile["singles"] = profile["rows"] - profile["empty"]
+        return _new("Profile", **profile, ends=np.zeros(2), usual=usual)
+    median, mean, scale = step.state["scaling"].state["moments"][0, :3]
+    return _new("Profile", **profile, ends=mean + scale * np.array([-3, 3]), usual=[0, median])
 
 
 # By the name that each class had.

@@ -26,6 +26,9 @@ CONTAINERS = re.compile(
 LIBRARY = re.compile(
     r"(numpy|scipy\.special|sklearn\.(?!datasets|externals|utils)\w+(\.\w+)*)\.\w+"
 )
+PRIVATE_PATH = re.compile(
+    r"(?P<package>numpy(\.ma)?|scipy\.special|sklearn\.[a-z]\w*)\.(_|core)[\w.]*\.(?P<name>\w+)"
+)
 
 
 def _object_array(items: list[Any], shape: list[int]) -> np.ndarray:
@@ -68,40 +71,29 @@ MAKERS = {
 @cache
 def our_modules() -> dict[str, str]:
     """The module of each of our classes, found without importing any."""
-    root = Path(__file__).parents[1]
-    return {
-        name: ".".join(["pu_bench", *file.relative_to(root).with_suffix("").parts]).removesuffix(
-            ".__init__"
-        )
-        for package in OUR_PACKAGES
-        for file in (root / package).rglob("*.py")
-        for name in re.findall(r"(?m)^class ([A-Z]\w*)", file.read_text("utf-8"))
-    }
+    root, modules = Path(__file__).parents[1], {}
+    for file in (file for package in OUR_PACKAGES for file in (root / package).rglob("*.py")):
+        module = ".".join(file.relative_to(root.parent).with_suffix("").parts)
+        for name in re.findall(r"(?m)^class ([A-Z]\w*)", file.read_text("utf-8")):
+            modules[name] = module.removesuffix(".__init__")
+    return modules
 
 
 def name_of(target: Any) -> str:
     """The name under which a class or a function is saved."""
-    name = getattr(target, "__qualname__", target.__name__)
-    module = getattr(target, "__module__", None) or (
-        "numpy" if hasattr(np, name) else "scipy.special"
-    )
-    if our_modules().get(name) == module:
-        return name
+    if isinstance(target, np.ufunc):  # which may not know its module
+        return f"{'numpy' if hasattr(np, target.__name__) else 'scipy.special'}.{target.__name__}"
+    module, name = target.__module__, target.__qualname__
     if "<" in name:
         raise InputError(f"{module}.{name} has no name by which it could be imported")
-    return public_name(f"{module}.{name}")
+    return name if our_modules().get(name) == module else public_name(f"{module}.{name}")
 
 
 def public_name(path: str) -> str:
     """`sklearn.svm.SVC` for `sklearn.svm._classes.SVC`, and so for NumPy and SciPy."""
-    public = re.fullmatch(
-        r"(numpy(?:\.ma)?|scipy\.special|sklearn\.[a-z]\w*)\.(?:_|core)[\w.]*\.(\w+)", path
-    )
-    return (
-        ".".join(public.groups())
-        if public and hasattr(import_module(public[1]), public[2])
-        else path
-    )
+    parts = PRIVATE_PATH.fullmatch(path)
+    is_exported = parts and hasattr(import_module(parts["package"]), parts["name"])
+    return f"{parts['package']}.{parts['name']}" if parts and is_exported else path
 
 
 def resolve(name: str) -> Any:
@@ -122,6 +114,8 @@ def is_safe(name: str) -> bool:
     found = resolve(name)
     if not isinstance(found, type):
         return isinstance(found, np.ufunc)
-    return issubclass(found, np.generic) or (
-        bool(LIBRARY.fullmatch(name_of(found))) and name.startswith("sklearn")
+    # A path through scikit-learn may lead to a class that it only imports.
+    own = name_of(found)
+    return issubclass(found, np.generic) or bool(
+        own.startswith("sklearn") and LIBRARY.fullmatch(own)
     )

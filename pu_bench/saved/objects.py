@@ -13,6 +13,7 @@ from pu_bench.errors import InputError
 from pu_bench.saved.names import name_of, resolve
 
 TAG = "__stored__"  # the key that tells a `Stored` from a dict in JSON
+State = dict[str, Any]  # an object's attributes
 
 
 @dataclass
@@ -27,6 +28,11 @@ class Stored:
     args: Any = None
     state: Any = None
     tie: int | None = None  # equal for the places that hold one tensor, as tied weights do
+
+
+def plain_number(value: Any) -> Any:
+    """A stored number, which may be one of NumPy's."""
+    return value.args[0] if isinstance(value, Stored) else value
 
 
 def describe(value: Any, convert: Callable[[Stored], Stored]) -> Any:

@@ -12,10 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array
 
 from pu_bench.arrays import FeaturesLike
-from pu_bench.saved.objects import Stored
+from pu_bench.saved.objects import State, Stored, plain_number
 
-SINGLE_TREES = ("sklearn.tree.DecisionTreeClassifier", "sklearn.tree.ExtraTreeClassifier")
-FORESTS = ("sklearn.ensemble.RandomForestClassifier", "sklearn.ensemble.ExtraTreesClassifier")
 MISSING_GOES_RIGHT, MISSING_GOES_LEFT = 8, 10  # LightGBM's codes for a split
 
 
@@ -23,7 +21,7 @@ class SavedForest(ClassifierMixin, BaseEstimator):
     """Trees that each give the chance of the second class, which is averaged."""
 
     trees_: list[str]
-    dtype_: str  # in which the fitted trees compared values
+    dtype_ = "float32"  # in which the fitted trees compared values
     classes_: np.ndarray
     n_features_in_: int
 
@@ -65,47 +63,60 @@ class SavedBoosting(SavedForest):
 
 def own_form(stored: Stored) -> Stored:
     """Our form of a fitted tree classifier of two classes. Anything else stays as it is."""
-    fitted = stored.state if isinstance(stored.state, dict) else {}
-    if np.shape(fitted.get("classes_", ())) != (2,) or fitted.get("is_categorical_") is not None:
+    fitted, convert = stored.state, CONVERSIONS.get(stored.name)
+    if not (convert and np.shape(fitted.get("classes_", ())) == (2,)):
         return stored
-    own = {name: fitted.get(name) for name in ("classes_", "n_features_in_")} | {
-        "dtype_": "float32"
+    # Splits on sets of categories, and boosting with another link or start, have no form here.
+    is_plain = all(fitted.get(key) is None for key in ("is_categorical_", "init"))
+    if not is_plain or fitted.get("loss") == "exponential":
+        return stored
+    state = {name: fitted[name] for name in ("classes_", "n_features_in_")} | convert(fitted)
+    return Stored("SavedBoosting" if "start_" in state else "SavedForest", None, state)
+
+
+def _from_tree(fitted: State) -> State:
+    tree = fitted["tree_"].state
+    return {
+        "trees_": [_text(tree["nodes"], tree["values"][:, 0, 1])],
+        "feature_importances_": _importances([tree["nodes"]], fitted["n_features_in_"]),
     }
-    if stored.name in SINGLE_TREES:
-        tree = fitted["tree_"].state
-        own["feature_importances_"] = _importances([tree["nodes"]], fitted["n_features_in_"])
-        return Stored(
-            "SavedForest", None, own | {"trees_": [_text(tree["nodes"], tree["values"][:, 0, 1])]}
-        )
-    if stored.name in FORESTS and all(tree.name == "SavedForest" for tree in fitted["estimators_"]):
-        trees = [tree.state for tree in fitted["estimators_"]]
-        own["feature_importances_"] = _shares(sum(tree["feature_importances_"] for tree in trees))
-        return Stored("SavedForest", None, own | {"trees_": [tree["trees_"][0] for tree in trees]})
-    if fitted.get("loss") != "log_loss" or fitted.get("init") is not None:
-        return stored
-    if stored.name == "sklearn.ensemble.GradientBoostingClassifier":
-        trees, rate = (
-            [t.state["tree_"].state for t in fitted["estimators_"].args[0]],
-            fitted["learning_rate"],
-        )
-        own["feature_importances_"] = _importances(
-            [t["nodes"] for t in trees], fitted["n_features_in_"]
-        )
-        own["trees_"] = [
-            _text(tree["nodes"], _number(rate) * tree["values"][:, 0, 0]) for tree in trees
-        ]
-        own["start_"] = float(logit(fitted["init_"].state["class_prior_"][1]))
-    elif stored.name == "sklearn.ensemble.HistGradientBoostingClassifier":
-        trees = [_renamed(tree.state["nodes"]) for (tree,) in fitted["_predictors"]]
-        own["trees_"] = [_text(nodes, nodes["value"]) for nodes in trees]
-        own |= {"start_": fitted["_baseline_prediction"].item(), "dtype_": "float64"}
-    else:
-        return stored
-    return Stored("SavedBoosting", None, own)
 
 
-def _number(value: float | Stored) -> float:
-    return value.args[0] if isinstance(value, Stored) else value
+def _from_forest(fitted: State) -> State:
+    trees = [tree.state for tree in fitted["estimators_"]]  # which are in our form already
+    return {
+        "trees_": [tree["trees_"][0] for tree in trees],
+        "feature_importances_": _shares(sum(tree["feature_importances_"] for tree in trees)),
+    }
+
+
+def _from_gradient_boosting(fitted: State) -> State:
+    trees = [tree.state["tree_"].state for tree in fitted["estimators_"].args[0]]
+    rate, width = plain_number(fitted["learning_rate"]), fitted["n_features_in_"]
+    return {
+        "trees_": [_text(tree["nodes"], rate * tree["values"][:, 0, 0]) for tree in trees],
+        "feature_importances_": _importances([tree["nodes"] for tree in trees], width),
+        "start_": float(logit(fitted["init_"].state["class_prior_"][1])),
+    }
+
+
+def _from_histogram_boosting(fitted: State) -> State:
+    trees = [tree.state["nodes"] for (tree,) in fitted["_predictors"]]
+    return {
+        "trees_": [_text(_renamed(nodes), nodes["value"]) for nodes in trees],
+        "start_": fitted["_baseline_prediction"].item(),
+        "dtype_": "float64",
+    }
+
+
+CONVERSIONS = {
+    "sklearn.tree.DecisionTreeClassifier": _from_tree,
+    "sklearn.tree.ExtraTreeClassifier": _from_tree,
+    "sklearn.ensemble.RandomForestClassifier": _from_forest,
+    "sklearn.ensemble.ExtraTreesClassifier": _from_forest,
+    "sklearn.ensemble.GradientBoostingClassifier": _from_gradient_boosting,
+    "sklearn.ensemble.HistGradientBoostingClassifier": _from_histogram_boosting,
+}
 
 
 def _renamed(nodes: np.ndarray) -> dict[str, np.ndarray]:
@@ -115,7 +126,8 @@ def _renamed(nodes: np.ndarray) -> dict[str, np.ndarray]:
         "right_child": nodes["right"],
         "feature": nodes["feature_idx"],
         "threshold": nodes["num_threshold"],
-    } | {name: nodes[name] for name in ("missing_go_to_left", "value")}
+        "missing_go_to_left": nodes["missing_go_to_left"],
+    }
 
 
 def _text(nodes: Any, values: np.ndarray) -> str:

@@ -68,10 +68,12 @@ class Answer:
     def proviso(self) -> str:
         """What the ranges leave out. The checks of the marks widen them; those of reading cannot."""
         of_reading = any(caution not in self.analysis.cautions for caution in self.cautions)
+        if not (of_reading and self.analysis.estimates.counts):
+            return ""
         return (
             "The ranges do not allow for the warnings about how the table was read, so the truth "
             "may lie far outside them."
-        ) * bool(of_reading and self.analysis.estimates.counts)
+        )
 
     @property
     def sentences(self) -> list[str]:
@@ -87,14 +89,14 @@ class Answer:
     def _hidden(self) -> str:
         counts, rows = self.analysis.estimates.counts, f"the {self.unknown:,} unknown rows"
         if not counts:
-            why = ", for the reason in the warnings" * self.analysis.model.has_signal
+            why = ", for the reason in the warnings" if self.analysis.model.has_signal else ""
             return f"The number of positives among {rows} cannot be estimated{why}."
         if self.is_open_ended:
             return (
                 f"About {rounded(counts.hidden.value)} of {rows} are positives like the marked "
                 "ones, but there may be any number of positives of other kinds."
             )
-        given = ", going by the share that you gave" * (counts.rates.prior_interval is None)
+        given = ", going by the share that you gave" if counts.rates.prior_interval is None else ""
         return f"About {rounded(counts.hidden.value)} of {rows} are positive {span(counts.hidden)}{given}."
 
     def _top(self) -> str:
@@ -116,7 +118,7 @@ class Answer:
         if not counts:
             return f"How many of {marks} are wrong cannot be estimated."
         low, high = map(percent, counts.rates.noise_rate_interval)
-        unseen = ", not counting wrong ones that look positive" * (not self.checked)
+        unseen = "" if self.checked else ", not counting wrong ones that look positive"
         return (
             f"About {percent(counts.rates.noise_rate)} of {marks} are wrong "
             f"(likely {low} to {high}){unseen}."

@@ -23,10 +23,17 @@ LEVELS = [0.1, 0.3, 0.5, 0.7, 0.9]
 UNITS = np.array([*10.0 ** np.arange(1, 10), 60, 3600])
 YEAR = 366 * 86_400
 FEWEST_ROWS = 50  # whose quantiles say something of a column
-COMMON = 1 / 60  # a value that fills this share of the rows, as a month does, may select a file
+# A file may rightly be chosen by one of a few values, such as a month, or by a common one.
+FEW_VALUES, COMMON = 60, 0.1
 # Mean gaps between two columns' quantiles, in lengths from the lowest tenth to the highest.
 ALIKE, MOVED = 0.1, 0.3
 MOST_MOVED = 8  # among more columns than this, two may trade places by chance
+WORDING = {
+    "shifted": "Some values are unlike those fitted: {}. The scores of such rows are guesses: check "
+    "those columns' headings, units and values, or fit again on rows like these.",
+    "emptied": "Far more cells are empty than when the model was fitted: {}. Those rows are scored "
+    "without them: fill them in, or fit again without such columns.",
+}
 
 
 @dataclass(frozen=True)
@@ -46,13 +53,14 @@ class Profile:
     def of(cls, column: pd.Series, kind: str) -> "Profile":
         filled = _measures(column, kind)
         distinct, counts = np.unique(filled, return_counts=True)
+        has_few = kind == "category" or len(distinct) < min(FEW_VALUES, len(filled) / 2)
         ends = [0.05, 0.99] if kind == "text" else [0, 1]
         return cls(
             len(column),
             len(column) - len(filled),
             np.quantile(filled, ends, method="lower") if len(filled) else np.full(2, np.nan),
             _sizes(filled, kind),
-            distinct if kind == "category" else distinct[counts >= max(2, COMMON * len(filled))],
+            distinct if has_few else distinct[counts >= COMMON * len(filled)],
             int(np.sum(counts == 1)),
         )
 
@@ -112,18 +120,10 @@ def drift(profiles: dict[str, Profile], values: pd.DataFrame) -> list[Caution]:
         if said:
             shifted.append(f"{name!r} {', and '.join(said)}")
     shifted = [*_swapped(sizes, profiles), *shifted]
-    texts = {
-        "shifted": f"Some values are unlike those fitted: {joined(shifted, 8, '; ')}. The scores of "
-        "such rows are guesses: check those columns' headings, units and values, or fit again on "
-        "rows like these.",
-        "emptied": "Far more cells are empty than when the model was fitted: "
-        f"{joined(emptied, 8, '; ')}. Those rows are scored without them: fill them in, or fit "
-        "again without such columns.",
-    }
     return [
-        Caution(*pair)
-        for pair, found in zip(texts.items(), (shifted, emptied), strict=True)
-        if found
+        Caution(kind, WORDING[kind].format(joined(findings, 8, "; ")))
+        for kind, findings in (("shifted", shifted), ("emptied", emptied))
+        if findings
     ]
 
 
@@ -139,7 +139,8 @@ def _another_unit(new: np.ndarray, fitted: np.ndarray) -> Iterator[str]:
     change = np.log(new / fitted)
     misses = np.abs(np.abs(change) - np.log(UNITS)[:, None])
     for unit in UNITS[(misses.max(axis=1) < 0.4) & (misses.mean(axis=1) < 0.2)][:1]:
-        yield f"is about {unit:,.0f} times {'larger' if change[2] > 0 else 'smaller'}, as if in another unit"
+        direction = "larger" if change.mean() > 0 else "smaller"
+        yield f"is about {unit:,.0f} times {direction}, as if in another unit"
 
 
 def _swapped(sizes: dict[str, np.ndarray], profiles: dict[str, Profile]) -> list[str]:

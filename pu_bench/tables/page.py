@@ -71,7 +71,7 @@ def _trials(caption: str, heading: str, trials: list[Trial]) -> Table:
         "Marks in the top tenth of rows": [f"{trial.found[-1]:.0%}" for trial in trials],
     }
     if any(trial.one_class for trial in trials):
-        columns["Note"] = ["calls every row the same" * trial.one_class for trial in trials]
+        columns["Note"] = ["calls every row the same" if t.one_class else "" for t in trials]
     return _table(caption, columns)
 
 

@@ -32,7 +32,9 @@ def read_positives(path: Path, table: pd.DataFrame, options: ReadOptions) -> pd.
     header, body, notes = files.read_rows(path, own, names)
     is_heading = any(not name.isdigit() for name in match_columns(table, header))
     if pd.api.types.is_integer_dtype(body.columns):  # a format that need not name its columns
-        is_heading |= not options.no_header and any(map(_is_unlike, header, body.T.to_numpy()))
+        is_heading |= not options.no_header and any(
+            map(_is_unlike, header, body[:100].T.to_numpy())
+        )
         if not is_heading or (len(header) == 1 and _occur(header, table).any()):
             header, body, notes = files.read_rows(path, replace(own, no_header=True), ())
         elif not match_columns(table, header):
@@ -42,7 +44,7 @@ def read_positives(path: Path, table: pd.DataFrame, options: ReadOptions) -> pd.
 
 def _is_unlike(first: str, rest: np.ndarray) -> bool:
     """Whether a column's first cell is a usual heading, or alone in having no digit."""
-    has_digit = pd.Series([first, *rest[:100]]).str.contains(r"\d")
+    has_digit = pd.Series([first, *rest]).str.contains(r"\d")
     is_alone = not has_digit[0] and has_digit[1:].mean() >= 0.9
     return bool(first and (is_alone or HEADING.fullmatch(first)))
 
@@ -85,11 +87,7 @@ def _appended(
     second = positives.rename(columns={theirs: ours for ours, theirs in shared.items()})
     frame = pd.concat([main.frame, second], ignore_index=True)
     frame.attrs = main.frame.attrs
-    filled = [
-        {n for n in part if any(cells.stripped(part[n]).unique().to_pylist())}
-        for part in (main.frame, second)
-    ]
-    lacking = [name for name in frame if name not in filled[0] & filled[1]]
+    lacking = [name for name in frame if not (_fills(main.frame, name) and _fills(second, name))]
     schema = replace(main.schema, kinds=main.schema.kinds | dict.fromkeys(lacking, "ignored"))
     values, cautions = schema.for_table(second, Notation()).parse(second)
     values = stacked(main.values[list(values)], values)
@@ -101,6 +99,10 @@ def _appended(
         notes.append(f"only one of the two tables has {listed(lacking)}: left out of the learning")
     labelled = np.arange(len(frame)) >= len(main.frame)
     return Parsed(frame, schema, values), Marks(labelled, np.zeros_like(labelled), notes, cautions)
+
+
+def _fills(frame: pd.DataFrame, name: str) -> bool:
+    return name in frame and not cells.is_among(cells.stripped(frame[name]), [""]).all()
 
 
 def _matched(

@@ -25,7 +25,7 @@ FEWEST_AMOUNTS = 20  # different numbers, below which a column does well enough 
 UNIT = r"(\d)( \pL[^\s\d]{0,7}\d?|[a-zµμ°*]{1,3})$"  # as in 9.5 U and 12mm, but not seat 12A
 # Signs that tell levels apart, as in A+, A-, C# and 1.5, are not among these.
 STRAY_SIGNS = re.compile(
-    r"[\u0300-\u036f]|(?<!\d)[\s.,;:_'’\"!]|[\s.,;:_'’\"!](?!\d)|(?<=\D)-(?=\D)"
+    r"[\0-\x1f\u0300-\u036f]|(?<!\d)[\s.,;:_'’\"!]|[\s.,;:_'’\"!](?!\d)|(?<=\D)-(?=\D)"
 )
 
 
@@ -102,7 +102,9 @@ def _wild_rows(numbers: np.ndarray) -> np.ndarray:
     """The rows whose numbers lie past a wide gap among the largest."""
     sizes = np.abs(numbers)
     largest = np.unique(sizes[sizes > 0])
-    largest = largest[-2 - int(MOST_WILD * len(numbers)) :][len(largest) < 10 and 10 :]
+    if len(largest) < FEWEST_AMOUNTS:  # such as a few prices, which may rightly be far apart
+        return np.zeros(0, int)
+    largest = largest[-2 - int(MOST_WILD * len(numbers)) :]
     past_gap = largest[1:][largest[1:] / WILD > largest[:-1]]
     return np.flatnonzero(sizes >= past_gap.min(initial=np.inf))
 
