@@ -1,7 +1,9 @@
 """PU risk estimators. The last axis of every tensor runs over a batch's rows.
 
-The built-in losses and networks take their gradients from `by_hand.py`, which restates these risks.
-So to change what `nnpu` or `ramp` minimises, change that file too.
+With their default settings, `upu`, `nnpu`, `ramp` and `trunc_logistic` take their gradients from
+`by_hand.py`, which restates these risks. So an edit to `risk_parts`, `unbiased`, `non_negative` or
+`kiryo_step` has no effect on their training, until `by_hand.py` says the same. To try another risk,
+write an `Objective` of your own, which autograd differentiates.
 """
 
 from collections.abc import Callable

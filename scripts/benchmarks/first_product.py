@@ -17,11 +17,9 @@ def step(weight: torch.Tensor, X: torch.Tensor) -> None:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     work = partial(step, torch.randn(16 * 64, 784, requires_grad=True), torch.randn(256, 784))
-    seconds: dict[str, list[float]] = {"oneDNN": [], "public": []}
+    seconds: dict[str, list[float]] = {"oneDNN": [], "plain": []}
     for way in list(seconds) * 30:
         products.LARGE = 0 if way == "oneDNN" else 2**62
         seconds[way].append(timeit(work, timer=process_time, number=1))
-    print(f"{torch.backends.cpu.get_cpu_capability()}, oneDNN in use: {products.onednn_works()}")
-    print(
-        f"speed against the public product: {min(seconds['public']) / min(seconds['oneDNN']):.2f}"
-    )
+    print(torch.backends.cpu.get_cpu_capability())
+    print(f"speed against the plain product: {min(seconds['plain']) / min(seconds['oneDNN']):.2f}")

@@ -4,45 +4,27 @@ import torch
 from pu_bench.training import products
 
 
-def gone(left, right):
-    raise AttributeError("_linear_pointwise")
+@pytest.fixture(params=[0, 2**62], ids=["oneDNN", "plain"], autouse=True)
+def each_way(request, monkeypatch):
+    monkeypatch.setattr(products, "LARGE", request.param)
 
 
-def wrong(left, right):
-    return torch.zeros(len(left), len(right))
-
-
-def ignores_strides(left, right):
-    return left @ right.as_strided(right.shape, (right.shape[1], 1)).T
-
-
-@pytest.fixture(autouse=True)
-def every_product_is_large(monkeypatch):
-    monkeypatch.setattr(products, "LARGE", 0)
-    products.onednn_works.cache_clear()
-    yield
-    products.onednn_works.cache_clear()
-
-
-@pytest.mark.parametrize("operator", [None, gone, wrong, ignores_strides])
-def test_the_product_and_its_gradient_are_right_whatever_the_private_operator_does(
-    monkeypatch, operator
-):
-    if operator:
-        monkeypatch.setattr(products, "_product", operator)
-        assert not products.onednn_works()
+def drawn(*shapes):
     generator = torch.Generator().manual_seed(0)
-    weight, bias, X = (
-        torch.randn(shape, generator=generator) for shape in [(4, 6), (4, 1), (9, 6)]
-    )
-    weight.requires_grad_()
+    return [torch.randn(shape, generator=generator) for shape in shapes]
+
+
+def test_the_product_and_its_gradients_are_right():
+    weight, bias, X = drawn((4, 6), (4, 1), (9, 6))
+    trained = weight.requires_grad_(), bias.requires_grad_()
     ours, plain = products.affine(weight, bias, X), weight @ X.T + bias
     torch.testing.assert_close(ours, plain)
     torch.testing.assert_close(
-        *(torch.autograd.grad(f.square().sum(), weight) for f in (ours, plain))
+        *(torch.autograd.grad(f.square().sum(), trained) for f in (ours, plain))
     )
 
 
-@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN")
-def test_the_installed_torch_takes_the_fast_path():
-    assert products.onednn_works()
+def test_the_product_is_right_for_either_layout_in_memory():
+    left, X = drawn((4, 9), (9, 6))
+    for one, other in ((left, X), (left.T.contiguous().T, X.T.contiguous().T)):
+        torch.testing.assert_close(products.times(one, other), left @ X)
