@@ -1,48 +1,17 @@
-"""Typed settings. A function's annotations are its schema, for configs and for Python alike.
-
-This is not left to pydantic, so that the estimators need only torch and scikit-learn.
-"""
+"""Typed settings. A function's annotations are its schema, for configs and for Python alike."""
 
 import inspect
-import math
-import operator
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError
 
 from pu_bench.errors import InputError
 
-RELATIONS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
-NOUNS = {
-    int: "a whole number",
-    float: "a finite number",
-    str: "text",
-    bool: "true or false",
-    NoneType: "None",
-}
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """Limits on a number, or on a list's length."""
-
-    gt: float | None = None
-    ge: float | None = None
-    lt: float | None = None
-    le: float | None = None
-
-    @property
-    def limits(self) -> dict[str, float]:
-        return {name: limit for name, limit in vars(self).items() if limit is not None}
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
-        """Lets the config's own schema, which is pydantic's, share these types."""
-        return handler(source) | self.limits
-
+Bounds = Field  # limits on a number (gt, ge, lt and le), or on a list's length (min_length)
 
 Count = Annotated[int, Bounds(ge=1)]
 Seed = Annotated[int, Bounds(ge=0)]
@@ -56,6 +25,8 @@ Scenario = Literal["single_set", "case_control"]
 Switch = Literal["auto"] | bool
 Device = Literal["auto", "cpu", "cuda"]
 
+STRICT = ConfigDict(strict=True, allow_inf_nan=False, arbitrary_types_allowed=True)
+
 
 def is_built_in(code: object) -> bool:
     """Whether a class, function or instance is this package's, and so known not to write to its input."""
@@ -67,57 +38,54 @@ def check_arguments(
 ) -> dict[str, Any]:
     """`arguments` in the types that `target` annotates (so 0 becomes 0.0), or an InputError."""
     checked = dict(arguments)
-    for name, kind in _schema(target).items():
+    for name, kind in _annotations(target).items():
         if name in arguments:
-            value = arguments[name]
             try:
-                checked[name] = _conform(
-                    value.item() if isinstance(value, np.generic) else value, kind
-                )
-            except InputError as wanted:
-                raise InputError(f"{prefix}{name}={value!r}: should be {wanted}") from None
+                checked[name] = _conform(arguments[name], kind)
+            except ValidationError as error:
+                raise InputError(f"{prefix}{name}={arguments[name]!r}: {_demand(error)}") from None
     return checked
 
 
 @cache
-def _schema(target: Callable[..., Any]) -> dict[str, Any]:
-    found = inspect.signature(target).parameters
-    return {name: p.annotation for name, p in found.items() if p.annotation is not p.empty}
+def _annotations(target: Callable[..., Any]) -> dict[str, Any]:
+    """Each parameter's type. An annotation that is left as text checks nothing."""
+    found = inspect.signature(target).parameters.values()
+    return {
+        p.name: p.annotation
+        for p in found
+        if p.annotation is not p.empty and not isinstance(p.annotation, str)
+    }
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter:
+    """The validator of a list of `kind`. Of a bare dataclass, pydantic would refuse our config."""
+    return TypeAdapter(list[kind], config=STRICT)
 
 
 def _conform(value: Any, kind: Any) -> Any:
-    """The value, or an InputError that says what was wanted."""
-    origin, parts = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        wanted = []
-        for part in parts:
-            try:
-                return _conform(value, part)
-            except InputError as error:
-                wanted.append(str(error))
-        raise InputError(", or ".join(wanted))
-    if origin is Annotated:
-        value = _conform(value, parts[0])
-        is_list = isinstance(value, list)
-        for name, limit in getattr(parts[1], "limits", {}).items():
-            if not getattr(operator, name)(len(value) if is_list else value, limit):
-                raise InputError(f"{RELATIONS[name]} {limit}" + " item long" * is_list)
+    """The value as that type. A list will do for a tuple, since YAML has none."""
+    try:
+        return _adapter(kind).validate_python([_plain(value)])[0]
+    except PydanticUserError:  # a user's annotation, from which pydantic can make no check
         return value
-    if origin is Literal:
-        if not (isinstance(value, str) and value in parts):
-            raise InputError(f"one of {', '.join(map(repr, parts))}")
-        return value
-    return _conform_to_class(value, origin or kind, parts)
+    except ValidationError as error:
+        if isinstance(value, list) and error.errors()[0]["type"] == "tuple_type":
+            return _conform(tuple(value), kind)
+        raise
 
 
-def _conform_to_class(value: Any, kind: Any, parts: tuple[Any, ...]) -> Any:
-    if kind is Any or not isinstance(kind, type):  # such as an annotation that is left as text
-        return value
-    value = float(value) if kind is float and type(value) is int else value
-    if kind is tuple and parts[1:] == (...,) and isinstance(value, list | tuple):
-        items = (item.item() if isinstance(item, np.generic) else item for item in value)
-        return tuple(_conform(item, parts[0]) for item in items)
-    fits = isinstance(value, kind) and not (kind is int and isinstance(value, bool))
-    if not fits or (kind is float and not math.isfinite(value)):
-        raise InputError(NOUNS.get(kind, f"a {kind.__name__}"))
-    return [_conform(item, parts[0]) for item in value] if kind is list and parts else value
+def _plain(value: Any) -> Any:
+    """The value with NumPy's scalars as Python's."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _demand(error: ValidationError) -> str:
+    """What was wanted, as in "should be 'auto', or be a valid boolean"."""
+    messages = dict.fromkeys(problem["msg"] for problem in error.errors())
+    return "should " + ", or ".join(
+        re.sub(r"^\w+ should | after validation", "", m) for m in messages
+    )

@@ -36,7 +36,7 @@ CIFAR_CLASSES = np.array(
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
 )
 
-Topics = Annotated[list[Annotated[int, Bounds(ge=0, le=3)]], Bounds(ge=1)]
+Topics = Annotated[list[Annotated[int, Bounds(ge=0, le=3)]], Bounds(min_length=1)]
 CrowdLabel = Literal[
     "aggre_label", "random_label1", "random_label2", "random_label3", "worse_label"
 ]

@@ -18,8 +18,8 @@ from pu_bench.seeds import stream
 
 BUNDLE = Path(__file__).parent / "bundle"
 
-Digits = Annotated[list[Annotated[int, Bounds(ge=0, le=9)]], Bounds(ge=1)]
-Classes = Annotated[list[int | str], Bounds(ge=1)] | int | str
+Digits = Annotated[list[Annotated[int, Bounds(ge=0, le=9)]], Bounds(min_length=1)]
+Classes = Annotated[list[int | str], Bounds(min_length=1)] | int | str
 
 
 @dataclass(frozen=True)

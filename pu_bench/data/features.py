@@ -1,6 +1,6 @@
 """Read the X that a user passes to an estimator, and prepare it as a sweep would.
 
-pandas is imported only for a table, so that estimators on arrays need only torch and scikit-learn.
+pandas is imported only for a table, so that estimators on arrays do without it.
 """
 
 from collections.abc import Hashable

@@ -12,7 +12,7 @@ from pu_bench.data.datasets import Dataset
 from pu_bench.data.fixed_split import require_apart
 from pu_bench.errors import InputError
 
-Names = Annotated[list[str], Bounds(ge=1)]
+Names = Annotated[list[str], Bounds(min_length=1)]
 
 
 def newsgroups(*, root: str, positive: Names, download: bool = True) -> Dataset:

@@ -23,7 +23,7 @@ def served(monkeypatch):
             self.send_response(404 if self.path == "/gone" else 200)
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
-            self.wfile.write(CONTENT[:5] if self.path == "/cut" else CONTENT)
+            self.wfile.write({"/cut": CONTENT[:5], "/other": CONTENT[::-1]}.get(self.path, CONTENT))
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -40,7 +40,9 @@ def test_a_file_is_fetched_once(served, tmp_path):
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["a.csv"]
 
 
-@pytest.mark.parametrize(("path", "words"), [("gone", "404"), ("cut", "wrong checksum")])
+@pytest.mark.parametrize(
+    ("path", "words"), [("gone", "404"), ("cut", "broken"), ("other", "SHA256")]
+)
 def test_a_failed_download_leaves_nothing(served, tmp_path, path, words):
     file, _ = served
     with pytest.raises(InputError, match=words):

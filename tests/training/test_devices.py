@@ -1,4 +1,4 @@
-"""CUDA against the CPU. These need only torch, NumPy and scikit-learn."""
+"""CUDA against the CPU. These need only torch, NumPy, scikit-learn and pydantic."""
 
 import subprocess
 import sys
@@ -81,7 +81,7 @@ def test_no_value_is_read_back_inside_an_epoch(blobs, monkeypatch, device):
 
 
 def test_these_tests_and_the_training_benchmark_need_nothing_else():
-    absent = ["hydra", "mlflow", "omegaconf", "pandas", "pydantic", "yaml", "matplotlib", "rich"]
+    absent = ["hydra", "mlflow", "omegaconf", "pandas", "yaml", "matplotlib", "rich"]
     program = f"""
 import os, sys
 os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"

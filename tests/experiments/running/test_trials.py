@@ -107,7 +107,7 @@ def test_an_override_fixes_its_setting(cells):
 @pytest.mark.parametrize(
     ("space", "message"),
     [
-        ("{lr:[0.1,-1]}", "in the search of nnpu, method.lr=-1: should be above 0"),
+        ("{lr:[0.1,-1]}", "in the search of nnpu, method.lr=-1: should be greater than 0"),
         ("{rate:[1]}", "method.rate is not a setting"),
         ("{lr:0.1}", "tuning.space.lr takes a list"),
         ("{lr:[]}", "tuning.space.lr"),
