@@ -17,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from pu_bench.arrays import Matrix, RawFeatures
 from pu_bench.columns.scaling import fit_scaling
 from pu_bench.data.pretrained import Pretrained
+from pu_bench.data.pretrained.inputs import white_of
 from pu_bench.errors import InputError
 
 # "auto" suits any rows. "standardize" and "center_pixels" are the paper's, and suit tidy ones.
@@ -50,6 +51,7 @@ class Preprocessor:
     # Texts and images go through this first. Its embeddings are standardised, whatever `kind` is.
     pretrained: Pretrained | None = None
     image_shape: tuple[int, ...] | None = None
+    white: int | None = None  # of the training images, so that a dark one later is not brightened
 
     @classmethod
     def of(
@@ -65,8 +67,9 @@ class Preprocessor:
 
             return cls(kind, Featurizer.of(train, pretrained and pretrained.pinned()))
         if pretrained:
-            fitted = StandardScaler().fit(pretrained.embed(train, image_shape))
-            return cls("standardize", fitted, pretrained.pinned(), image_shape)
+            white = white_of(train) if image_shape else None
+            fitted = StandardScaler().fit(pretrained.embed(train, image_shape, white=white))
+            return cls("standardize", fitted, pretrained.pinned(), image_shape, white)
         if kind == "auto":
             return cls(kind, fit_scaling(train, is_images=image_shape is not None))
         if kind == "center_pixels":
@@ -88,7 +91,7 @@ class Preprocessor:
         """The features, as float32."""
         X = _as_numbers(X)
         if self.pretrained:
-            X = self.pretrained.embed(X, self.image_shape)
+            X = self.pretrained.embed(X, self.image_shape, white=self.white)
         if self.kind == "center_pixels":
             X = (X - self.fitted) / 255
         elif self.fitted is not None:

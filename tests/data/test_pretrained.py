@@ -14,6 +14,7 @@ import pytest
 import torch
 
 from pu_bench.columns.features import Featurizer
+from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.data.pretrained import Pretrained, files, inputs, networks
 from pu_bench.data.pretrained.cache import Cache
 from pu_bench.errors import InputError
@@ -27,6 +28,7 @@ TINY = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
+    pytest.importorskip("sentence_transformers")
     transformers, timm = pytest.importorskip("transformers"), pytest.importorskip("timm")
     folder = tmp_path_factory.mktemp("models")
     torch.manual_seed(0)
@@ -90,22 +92,93 @@ def test_a_text_is_the_mean_of_its_tokens_whatever_its_batch(bert):
     np.testing.assert_allclose(vectors, expected, atol=1e-5)
 
 
+def sentence_model(bert, pooling="mean", **options):
+    """A sentence-transformers model with every usual module."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer import modules
+
+    steps = [
+        modules.Transformer(str(bert), max_seq_length=6),
+        modules.Pooling(16, pooling),
+        modules.Dense(16, 4),
+        modules.Normalize(),
+    ]
+    return SentenceTransformer(modules=steps, device="cpu", **options)
+
+
+@pytest.mark.parametrize("pooling", ["cls", "max", "lasttoken"])
+def test_a_sentence_model_gives_its_librarys_vectors(bert, tmp_path, pooling):
+    model = sentence_model(bert, pooling)
+    model.save(str(tmp_path / "sentence"), create_model_card=False)
+    found = Pretrained(str(tmp_path / "sentence")).embed(TEXTS)
+    np.testing.assert_allclose(found, model.encode(TEXTS), atol=1e-5)
+
+
+def test_the_hash_covers_dense_layers_and_a_default_prompt_but_no_versions(bert, tmp_path):
+    folder = tmp_path / "sentence"
+    sentence_model(bert).save(str(folder), create_model_card=False)
+    encoder = Pretrained(str(folder))
+    plain, first = encoder.embed(["very bad"]), encoder.content_hash()
+    amend(folder / files.PROMPTS, __version__={})
+    assert encoder.content_hash() == first
+    amend(folder / files.PROMPTS, prompts={"query": "very "}, default_prompt_name="query")
+    np.testing.assert_allclose(encoder.embed(["bad"]), plain, atol=1e-5)
+    second = encoder.content_hash()
+    amend(folder / "2_Dense/config.json", activation_function="torch.nn.ReLU")
+    assert len({first, second, encoder.content_hash()}) == 3
+
+
 @pytest.mark.parametrize(
-    ("pooling", "pool"),
+    ("name", "processor", "settings"),
     [
-        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda v: v[0]),
-        ({"pooling_mode_max_tokens": True}, lambda v: v.max(axis=0)),
-        ({"pooling_mode": "lasttoken"}, lambda v: v[-1]),
+        ("EfficientNet", "EfficientNet", {"width_coefficient": 0.1, "hidden_dim": 128}),
+        ("MobileViT", "MobileViT", {"hidden_sizes": [8, 8, 8], "neck_hidden_sizes": [8] * 7}),
+        ("ViTMAE", "ViT", {"image_size": 32, "intermediate_size": 16, **TINY}),
     ],
 )
-def test_sentence_transformers_settings_hold(bert, pooling, pool):
-    amend(bert / "1_Pooling/config.json", **pooling)
-    amend(bert / "sentence_bert_config.json", max_seq_length=4)
-    (bert / "modules.json").write_text('[{"type": "sentence_transformers.models.Normalize"}]')
-    expected = np.array([pool(token_vectors(bert, text)) for text in ("the film", "bad")])
-    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
-    found = Pretrained(str(bert)).embed(["the film was long", "bad"])
-    np.testing.assert_allclose(found, expected, atol=1e-5)
+def test_an_image_reaches_a_model_as_its_processor_gives_it(tmp_path, name, processor, settings):
+    transformers = pytest.importorskip("transformers")
+    config = getattr(transformers, f"{name}Config")(**settings)
+    getattr(transformers, f"{name}Model")(config).save_pretrained(tmp_path)
+    side = {"height": 32, "width": 32}
+    own = getattr(transformers, f"{processor}ImageProcessor")(size=side, do_center_crop=False)
+    own.save_pretrained(tmp_path)
+    images = np.random.default_rng(0).integers(0, 256, (2, 3, 32, 32), dtype=np.uint8)
+    expected = own(torch.tensor(images), do_resize=False, return_tensors="pt")["pixel_values"]
+    seen, state = [], torch.get_rng_state()
+
+    def spy(module, inputs):
+        if isinstance(module, torch.nn.Conv2d | torch.nn.ZeroPad2d):
+            seen.append(inputs[0])
+
+    with torch.nn.modules.module.register_module_forward_pre_hook(spy):
+        found = Pretrained(str(tmp_path)).embed(images, (3, 32, 32))
+    torch.testing.assert_close(seen[0], expected, atol=1e-4, rtol=0)
+    assert torch.equal(state, torch.get_rng_state())
+    ((_, again),) = networks.image_vectors(tmp_path, list(images), None, "cpu")
+    np.testing.assert_allclose(again, found, atol=1e-5)
+
+
+def test_clip_takes_images_and_texts_and_never_opens_a_text_as_an_image(tmp_path):
+    from PIL import Image
+
+    transformers, folder = pytest.importorskip("transformers"), tmp_path / "clip"
+    tower = {"intermediate_size": 16, **TINY}
+    config = transformers.CLIPConfig(
+        text_config={"vocab_size": 3, "bos_token_id": 0, "eos_token_id": 1, **tower},
+        vision_config={"image_size": 8, "patch_size": 4, **tower},
+    )
+    transformers.CLIPModel(config).save_pretrained(folder)
+    vocabulary = {"<|startoftext|>": 0, "<|endoftext|>": 1, "a</w>": 2}
+    transformers.CLIPProcessor(
+        transformers.CLIPImageProcessor(size={"shortest_edge": 8}, crop_size=8),
+        transformers.CLIPTokenizer(vocabulary, []),
+    ).save_pretrained(folder)
+    clip = Pretrained(str(folder))
+    assert clip.embed(PIXELS, SHAPE).shape == (5, 16)
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.png")
+    there, absent = (clip.embed([str(tmp_path / name)]) for name in ("a.png", "b.png"))
+    np.testing.assert_allclose(there, absent, atol=1e-5)
 
 
 def test_images_get_the_models_normalisation_and_never_an_untrained_pooler(models):
@@ -126,10 +199,20 @@ def test_grey_is_three_equal_colours_and_size_matters(models, name):
     assert not np.allclose(grey, large.embed(PIXELS[:, :64], (1, 8, 8)))
 
 
-def test_each_image_shows_its_own_range():
-    rows = [[0, 0.25, 1], [0, 4, 16], [0, 64, 255]]
-    assert inputs.images(rows, (1, 1, 3)).reshape(3, 3).tolist() == [[0, 64, 255]] * 3
-    assert inputs.images(np.uint8([[0, 1, 1]]), (1, 1, 3)).max() == 1
+def test_a_whole_array_has_one_range():
+    for white in (1, 16, 255):
+        rows = np.array([[0, 0.25, 1], [0, 0, 0.04]]) * white
+        found = inputs.images(rows, (1, 1, 3), None).reshape(2, 3)
+        assert found.tolist() == [[0, 64, 255], [0, 0, 10]]
+    assert inputs.images(np.uint8([[0, 1, 1]]), (1, 1, 3), None).max() == 1
+
+
+def test_a_dark_image_is_read_in_the_range_of_the_training_images(models):
+    encoder, dark = Pretrained(str(models / "vit")), PIXELS[:1] // 20
+    fitted = Preprocessor.of(PIXELS.astype(float), "auto", encoder, SHAPE)
+    np.testing.assert_array_equal(fitted.transform(dark.astype(float)), fitted.transform(dark))
+    with pytest.raises(InputError, match="from 0 to 1, and these include 12"):
+        Preprocessor.of(PIXELS / 255, "auto", encoder, SHAPE).transform(dark.astype(float))
 
 
 @pytest.mark.parametrize(
@@ -186,22 +269,23 @@ def test_cached_rows_need_no_heavy_import(bert):
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_cache_cut_short_or_damaged_gives_no_wrong_vector_and_is_mended():
+def test_a_cache_cut_short_or_damaged_gives_no_wrong_vector_and_is_named():
     rng = np.random.default_rng(0)
     vectors = {rng.bytes(32): rng.random(100, np.float32) for _ in range(30)}
     cache, keys = Cache("model"), list(vectors)
     cache.write(vectors)
-    whole, lost = cache.path.read_bytes(), 0
+    whole, errors = cache.path.read_bytes(), []
     for at in [*range(120), *range(3900, 4096), *range(4096, len(whole), 211)]:
         for damaged in (whole[:at], whole[:at] + b"\xff" + whole[at + 1 :]):
             cache.path.write_bytes(damaged)
-            found = cache.read(keys)
-            assert all((vector == vectors[key]).all() for key, vector in found.items())
-            if len(found) < len(keys):
-                lost += 1
-                cache.write(vectors)
-                assert len(cache.read(keys)) == len(keys), at
-    assert lost > 300
+            try:
+                found = cache.read(keys)
+            except InputError as error:
+                errors.append(str(error))
+            else:
+                assert all((vector == vectors[key]).all() for key, vector in found.items())
+    assert len(errors) > 300
+    assert all(error.endswith(f"delete {cache.path}") for error in errors)
 
 
 def test_an_unwritable_cache_warns_and_rows_are_still_computed_once(bert, computed, tmp_path):
@@ -234,6 +318,24 @@ def test_code_that_a_config_names_is_not_run(bert, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_sentence_models_own_module_kernel_and_template_are_not_run(bert, tmp_path):
+    folder, model = tmp_path / "sentence", sentence_model(bert)
+    model.save(str(folder), create_model_card=False)
+    asked = {"use_kernels": True, "attn_implementation": "some/kernel", "trust_remote_code": True}
+    amend(folder / "sentence_bert_config.json", model_kwargs=asked)
+    found = Pretrained(str(folder)).embed(TEXTS)
+    np.testing.assert_allclose(found, model.encode(TEXTS), atol=1e-5)
+
+    (bert / "chat_template.jinja").write_text("{{ raise_exception('ran') }}")
+    assert Pretrained(str(bert)).embed(TEXTS).shape == (5, 16)
+
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (folder / "modules.json").write_text('[{"name": "0", "path": "", "type": "own.Module"}]')
+    with pytest.raises(InputError, match="not part of Sentence Transformers"):
+        Pretrained(str(folder)).embed(TEXTS)
+    assert not (tmp_path / "ran").exists()
+
+
 @pytest.mark.parametrize(("name", "rows"), [("bert", [TEXTS]), ("timm", [PIXELS, SHAPE])])
 def test_code_in_pickled_weights_is_not_run(models, tmp_path, name, rows):
     class Touch:
@@ -256,16 +358,12 @@ def test_a_missing_extra_is_named(bert, monkeypatch):
             Pretrained(name).embed(TEXTS)
 
 
-def test_with_no_connection_a_downloaded_model_works_and_another_gets_one_line(
-    bert, tmp_path, monkeypatch
-):
-    from huggingface_hub import HfApi, constants
+def test_with_no_connection_a_downloaded_model_works_and_another_gets_one_line(bert, monkeypatch):
+    from huggingface_hub import HfApi
 
-    repository = tmp_path / "hub/models--some--bert"
-    shutil.copytree(bert, repository / "snapshots" / ("a" * 40))
-    (repository / "refs").mkdir()
-    (repository / "refs/main").write_text("a" * 40)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    with monkeypatch.context() as online:
+        online.setattr(files, "_download", lambda name: bert)
+        Pretrained("some/bert").content_hash()
     with socket.socket() as closed:  # bound, so that the port is ours, and not listening
         closed.bind(("127.0.0.1", 0))
         hub = HfApi(f"http://127.0.0.1:{closed.getsockname()[1]}", token=False)

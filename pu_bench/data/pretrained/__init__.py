@@ -1,7 +1,7 @@
 """Texts and images to vectors, by a network that someone else trained. No label is involved."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
@@ -14,7 +14,7 @@ from pu_bench.data.pretrained import files, inputs
 from pu_bench.data.pretrained.cache import Cache
 from pu_bench.errors import InputError
 
-RECIPE = 1  # raise it when resizing or pooling changes, so that older vectors are not used
+RECIPE = 2  # raise it when resizing or pooling changes, so that older vectors are not used
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,24 @@ class Pretrained:
         return replace(self, name=name, expected_hash=self.content_hash())
 
     def embed(
-        self, X: Iterable, image_shape: Sequence[int] | None = None, *, progress: bool = True
+        self,
+        X: Iterable,
+        image_shape: Sequence[int] | None = None,
+        *,
+        white: float | None = None,
+        progress: bool = True,
     ) -> np.ndarray:
         """One float32 vector for each row.
 
         Parameters
         ----------
         X : n texts, or array of shape (n, colours * height * width)
-            Pixels lie in 0 to 255, or if they are not uint8, in 0 to 1 or 0 to 16.
+            Pixels lie in 0 to `white`.
         image_shape : (colours, height, width) or None, default=None
             None means that `X` holds texts.
+        white : float or None, default=None
+            The value of a white pixel. None is the least of 1, 16 and 255 that no pixel in `X`
+            exceeds. For uint8 it is always 255.
         progress : bool, default=True
             Whether to show the count of rows, while any are being computed.
 
@@ -84,7 +92,7 @@ class Pretrained:
         ndarray of shape (n, width)
             The width is the model's own.
         """
-        rows = inputs.texts(X) if image_shape is None else inputs.images(X, image_shape)
+        rows = inputs.texts(X) if image_shape is None else inputs.images(X, image_shape, white)
         cache, folder = Cache(self.content_hash()), files.folder_of(self.name)
         kind = "texts" if image_shape is None else "images"
         if kind not in (takes := files.kinds_taken(folder)):
@@ -111,15 +119,19 @@ class Pretrained:
 
     def _computed(
         self, folder: Path, kind: str, rows: dict[bytes, Any]
-    ) -> Iterable[dict[bytes, np.ndarray]]:
-        from pu_bench.data.pretrained import networks  # torch takes seconds to import
+    ) -> Iterator[dict[bytes, np.ndarray]]:
+        """The rows' vectors under their keys, a batch at a time."""
+        import torch  # it takes seconds to import, and cached rows do without it
 
+        from pu_bench.data.pretrained import networks
+
+        device = "cuda" if self.device != "cpu" and torch.cuda.is_available() else "cpu"
         keys, values = list(rows), list(rows.values())
         try:
             batches = (
-                networks.text_vectors(folder, values, self.device)
+                networks.text_vectors(folder, values, device)
                 if kind == "texts"
-                else networks.image_vectors(folder, values, self.size, self.device)
+                else networks.image_vectors(folder, values, self.size, device)
             )
             for positions, vectors in batches:
                 if not np.isfinite(vectors).all():

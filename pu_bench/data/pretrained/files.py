@@ -4,35 +4,38 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from fnmatch import fnmatch
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pu_bench.data.pretrained.cache import cache_folder
 from pu_bench.errors import InputError
 
-EXTRA = ("huggingface_hub", "safetensors", "timm", "tokenizers", "transformers")
+EXTRA = ("huggingface_hub", "sentence_transformers", "timm", "transformers")
 INSTALL = "pretrained encoders need an extra: pip install 'pu-bench[encoders]'"
 
 VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+PROCESSORS = ("preprocessor_config.json", "processor_config.json")
+PROMPTS = "config_sentence_transformers.json"
+# Saved models hold a hash of these files. A new pattern locks out those whose encoder has such a file.
 SETTINGS = (
     *VOCABULARIES,
+    *PROCESSORS,
+    PROMPTS,
     "added_tokens.json",
     "config.json",
     "merges.txt",
     "modules.json",
-    "preprocessor_config.json",
     "sentence_bert_config.json",
     "special_tokens_map.json",
     "tokenizer_config.json",
     "*_Pooling/config.json",
+    "*_Dense/config.json",
+    "*_Dense/*.safetensors",
+    "*_Dense/*.bin",
 )
-# The first format that a model has is the one that the libraries load.
-WEIGHTS = (
-    ("model.safetensors", "model-*.safetensors", "model.safetensors.index.json"),
-    ("pytorch_model.bin", "pytorch_model-*.bin", "pytorch_model.bin.index.json"),
-)
+SAFETENSORS = ("model.safetensors", "model-*.safetensors", "model.safetensors.index.json")
+PICKLES = ("pytorch_model.bin", "pytorch_model-*.bin", "pytorch_model.bin.index.json")
 
 
 def is_folder(name: str) -> bool:
@@ -42,20 +45,22 @@ def is_folder(name: str) -> bool:
 
 def folder_of(name: str) -> Path:
     """The model's folder on this machine. A model on Hugging Face is fetched the first time."""
-    if not is_folder(name):
-        folder = _fetched(name)
-    elif not (folder := Path(name).expanduser().resolve()).is_dir():
+    folder = Path(name).expanduser().resolve() if is_folder(name) else _fetched(name)
+    if not folder.is_dir():
         raise InputError(f"cannot find the encoder {name}: there is no such folder")
     if not (folder / "config.json").is_file():
         raise InputError(f"the encoder {name} has no config.json")
-    if not _weights(_names_in(folder)):
+    if not _matching(_names_in(folder), SAFETENSORS + PICKLES):
         raise InputError(f"the encoder {name} has no model.safetensors or pytorch_model.bin")
     return folder
 
 
 def content_hash(folder: Path) -> str:
+    """A hash of the names and contents of the model's weights and settings."""
     digest = hashlib.sha256()
     for name in _needed(_names_in(folder)):
+        if name == PROMPTS and not _changes_vectors(read_json(folder / name)):
+            continue
         try:
             now = (folder / name).stat()
             content = _file_hash(folder / name, now.st_size, now.st_mtime_ns, now.st_ctime_ns)
@@ -65,26 +70,23 @@ def content_hash(folder: Path) -> str:
     return digest.hexdigest()
 
 
-def settings(folder: Path, pattern: str) -> Any:
-    """What a JSON file of the model says, or {} if it has none such."""
-    for path in sorted(folder.glob(pattern)):
-        try:
-            return json.loads(path.read_bytes())
-        except ValueError as error:
-            raise InputError(f"{path} is not valid JSON: {error}") from error
-    return {}
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from error
 
 
 def kinds_taken(folder: Path) -> list[str]:
-    """Some models, such as CLIP, take both texts and images."""
-    config, kinds = settings(folder, "config.json"), []
-    if _matching(_names_in(folder), VOCABULARIES):
+    """Which of "texts" and "images" the model takes. Some, such as CLIP, take both."""
+    names, kinds = _names_in(folder), []
+    if _matching(names, VOCABULARIES):
         kinds.append("texts")
-    if "pretrained_cfg" in config or "image_mean" in settings(folder, "preprocessor_config.json"):
+    if _matching(names, PROCESSORS) or "pretrained_cfg" in read_json(folder / "config.json"):
         kinds.append("images")
     if not kinds:
         raise InputError(
-            f"the encoder in {folder} has neither a tokenizer, for texts, nor image_mean in a "
+            f"the encoder in {folder} has neither a tokenizer, for texts, nor a "
             "preprocessor_config.json, for images"
         )
     return kinds
@@ -94,6 +96,11 @@ def first_sentence(error: Exception) -> str:
     return re.split(r"\. |\n", str(error).strip())[0].rstrip(". ") or type(error).__name__
 
 
+def _changes_vectors(prompts: dict[str, Any]) -> bool:
+    """Whether the file `PROMPTS` matters. Mostly it names only the versions that wrote it."""
+    return bool(prompts.get("default_prompt_name") or prompts.get("truncate_dim"))
+
+
 @cache
 def _file_hash(path: Path, *signs_of_change: int) -> bytes:
     with path.open("rb") as file:
@@ -101,52 +108,44 @@ def _file_hash(path: Path, *signs_of_change: int) -> bytes:
 
 
 def _names_in(folder: Path) -> list[str]:
-    paths = (*folder.glob("*"), *folder.glob("*_Pooling/*"))
+    paths = (*folder.glob("*"), *folder.glob("*_*/*"))
     return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
 
 
 def _matching(names: list[str], patterns: tuple[str, ...]) -> list[str]:
-    """In a pattern, * does not reach into a subfolder."""
+    """The names that fit a pattern, in which * does not reach into a subfolder."""
     return [
-        name
-        for name in names
-        if any(fnmatch(name, one) and name.count("/") == one.count("/") for one in patterns)
+        name for name in names if any(PurePosixPath("/", name).match(f"/{p}") for p in patterns)
     ]
 
 
-def _weights(names: list[str]) -> list[str]:
-    return next(filter(None, (_matching(names, patterns) for patterns in WEIGHTS)), [])
-
-
 def _needed(names: list[str]) -> list[str]:
-    """Weights and settings. A model's Python files are never among them."""
-    return sorted(_matching(names, SETTINGS) + _weights(names))
-
-
-_folders: dict[str, Path] = {}  # of the models that this process has fetched
+    """Settings, and weights in the format that the libraries load. Never a model's Python files."""
+    weights = _matching(names, SAFETENSORS) or _matching(names, PICKLES)
+    return sorted(_matching(names, SETTINGS) + weights)
 
 
 def _fetched(name: str) -> Path:
-    """A note is left when a download ends. So later runs need no network, and keep that version."""
-    if name in _folders and _folders[name].is_dir():
-        return _folders[name]
+    """The folder of a model from Hugging Face.
+
+    A finished download leaves a note of its revision's folder. So later runs need no network, and
+    keep to that revision.
+    """
     note = cache_folder() / f"{name.replace('/', '--')}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         noted = json.loads(note.read_bytes())
         if all(Path(noted["folder"], file).is_file() for file in noted["files"]):
             return Path(noted["folder"])
-    folder, is_whole = _download(name)
-    if is_whole:
-        with suppress(OSError):
-            note.parent.mkdir(parents=True, exist_ok=True)
-            note.write_text(
-                json.dumps({"folder": str(folder), "files": _needed(_names_in(folder))})
-            )
-    return _folders.setdefault(name, folder)
+    folder = _download(name)
+    with suppress(OSError):  # the cache of vectors warns of a folder that cannot be written
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(json.dumps({"folder": str(folder), "files": _needed(_names_in(folder))}))
+    return folder
 
 
-def _download(name: str) -> tuple[Path, bool]:
-    """The folder in Hugging Face's cache, and whether the hub confirmed that it is whole."""
+@cache
+def _download(name: str) -> Path:
+    """Fetch the model's weights and settings into Hugging Face's cache, and return their folder."""
     try:
         import huggingface_hub as hub
     except ImportError as error:
@@ -154,12 +153,8 @@ def _download(name: str) -> tuple[Path, bool]:
     try:
         listed = hub.model_info(name, timeout=15).siblings or []  # one try, where others retry
         needed = _needed([file.rfilename for file in listed])
-        return Path(hub.snapshot_download(name, allow_patterns=needed)), True
+        return Path(hub.snapshot_download(name, allow_patterns=needed))
     except Exception as error:  # the hub's errors, and those of whichever HTTP client it uses
-        with suppress(ValueError):
-            config = hub.try_to_load_from_cache(name, "config.json")
-            if isinstance(config, str) and _weights(_names_in(Path(config).parent)):
-                return Path(config).parent, False
         raise InputError(
             f"cannot fetch the encoder {name} from Hugging Face ({first_sentence(error)}); "
             "check the name and the connection, or give the model's folder"

@@ -15,7 +15,21 @@ def texts(X: Iterable) -> list[str]:
     return [row.encode(errors="replace").decode() for row in rows]  # tokenizers need valid UTF-8
 
 
-def images(X: Iterable, shape: Sequence[int]) -> np.ndarray:
+def white_of(X: Iterable) -> int:
+    """The value of white: 255 for uint8, and else the least of 1, 16 and 255 that no pixel exceeds.
+
+    Examples
+    --------
+    >>> white_of([[0, 0.5], [0, 0.1]]), white_of([[0, 12.0], [0, 200]])
+    (1, 255)
+    """
+    pixels = np.asarray(X)
+    if pixels.dtype == np.uint8:
+        return 255
+    return next((white for white in (1, 16) if pixels.max(initial=0) <= white), 255)
+
+
+def images(X: Iterable, shape: Sequence[int], white: float | None) -> np.ndarray:
     """An array of uint8, of shape (n, colours, height, width)."""
     pixels, shape = np.asarray(X), tuple(shape)
     if len(shape) != 3 or shape[0] not in (1, 3):
@@ -27,18 +41,12 @@ def images(X: Iterable, shape: Sequence[int]) -> np.ndarray:
             f"an array of {pixels.dtype} with shape {pixels.shape} holds no images of shape {shape}"
         )
     if pixels.dtype != np.uint8 and len(pixels):
-        flat = pixels.reshape(len(pixels), -1)
-        pixels = np.vstack([_as_bytes(flat[at : at + 256]) for at in range(0, len(flat), 256)])
+        white, least, most = white or white_of(pixels), pixels.min(), pixels.max()
+        if not 0 <= least <= most <= white:
+            raise InputError(
+                f"the encoder needs pixels from 0 to {white}, and these include "
+                f"{most if least >= 0 else least:g}"
+            )
+        scale = np.float32(255 / white)
+        pixels = np.stack([np.rint(image * scale).astype(np.uint8) for image in pixels])
     return pixels.reshape(-1, *shape)
-
-
-def _as_bytes(rows: np.ndarray) -> np.ndarray:
-    """Each image shows its own range, so that its vector does not depend on the other rows."""
-    brightest = rows.max(axis=1, keepdims=True)
-    if not (rows.min() >= 0 and brightest.max() <= 255):
-        raise InputError(
-            "an encoder needs pixels from 0 to 255 or from 0 to 1, and these include "
-            f"{rows.max() if rows.min() >= 0 else rows.min():g}"
-        )
-    white = np.select([brightest <= 1, brightest <= 16], [1, 16], 255)
-    return np.rint(rows * (255 / white).astype(np.float32)).astype(np.uint8)
