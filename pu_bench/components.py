@@ -47,16 +47,13 @@ class Blueprint:
 
 
 def _instantiate(value: Any) -> Any:
-    if is_component(value):
-        named = {key: _instantiate(item) for key, item in value.items() if key != "_target_"}
-        is_partial, positional = named.pop("_partial_", False), named.pop("_args_", ())
-        call = partial(locate(value["_target_"]), *positional, **named)
-        return call if is_partial else call()
-    if isinstance(value, Mapping):
-        return {key: _instantiate(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(map(_instantiate, value))
-    return _argument(value, {})
+    """The value with each node in it called, as Hydra would."""
+    if not is_component(value):
+        return _copied(value, _instantiate)
+    named = {key: _instantiate(item) for key, item in value.items() if key != "_target_"}
+    is_partial, positional = named.pop("_partial_", False), named.pop("_args_", ())
+    call = partial(locate(value["_target_"]), *positional, **named)
+    return call if is_partial else call()
 
 
 def locate(path: str | Given) -> Callable[..., Any]:
@@ -126,25 +123,27 @@ def build(node: Node, **offered: Any) -> Any:
 
 
 def _is_for_later(target: Any, key: str, value: Any) -> bool:
+    """Whether the target wants this argument as a `Blueprint`, to build it itself."""
     asks = is_component(value) and hasattr(target, "_builds_later")
     return asks and bool(target._builds_later(key, locate(value["_target_"])))
 
 
 def _argument(value: Any, offered: dict[str, Any]) -> Any:
-    """A new object each time, so that what one run does to it reaches no other."""
-    if is_component(value):
-        return build(value, **offered) if _is_estimator(value) else _build_around(value, offered)
+    """The value with each node in it built."""
+    if not is_component(value):
+        return _copied(value, partial(_argument, offered=offered))
+    # What is no estimator, such as a splitter, takes no offer, though the estimators inside it do.
+    refused = () if _is_estimator(value) else parameters(locate(value["_target_"]))
+    return build(value, **{key: item for key, item in offered.items() if key not in refused})
+
+
+def _copied(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """A copy with its items converted, so that what one run does to it reaches no other."""
     if isinstance(value, Mapping):
-        return {key: _argument(item, offered) for key, item in value.items()}
+        return {key: convert(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return type(value)(_argument(item, offered) for item in value)
+        return type(value)(map(convert, value))
     return copy.deepcopy(value.value) if isinstance(value, Given) else value
-
-
-def _build_around(node: Node, offered: dict[str, Any]) -> Any:
-    """What is no estimator, such as a splitter, is offered nothing, though those inside it are."""
-    own = parameters(locate(node["_target_"]))
-    return build(node, **{key: value for key, value in offered.items() if key not in own})
 
 
 @cache

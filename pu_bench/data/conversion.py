@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, RawFeatures
+from pu_bench.columns.messages import joined
 from pu_bench.errors import InputError
 
 FEATURES = "give numbers of shape (rows, features), a DataFrame, or one text or image for each row"
@@ -61,8 +62,8 @@ def as_mask(labels: LabelsLike, name: str, rows: int) -> Mask:
     if not (are_numbers and (set(items) <= {0, 1} or set(items) <= {-1, 1})):
         found = sorted(set(map(repr, items)))
         raise InputError(
-            f"Dataset: {name} holds {', '.join(found[:10])}{', ...' * (len(found) > 10)}, but should hold "
-            f"{CODINGS}; compare it with the positive value, as in {name} == {found[-1]}"
+            f"Dataset: {name} holds {joined(found, 10)}, but should hold {CODINGS}; "
+            f"compare it with the positive value, as in {name} == {found[-1]}"
         )
     return np.asarray(values == 1, bool)
 
@@ -77,6 +78,7 @@ def _as_array(values: FeaturesLike, name: str) -> np.ndarray:
 
 
 def _texts(X: RawFeatures) -> np.ndarray:
+    """A vector, checked to hold a text in each row."""
     texts = sum(isinstance(item, str | bytes) for item in X) if isinstance(X, np.ndarray) else 0
     if not texts:
         raise InputError(

@@ -121,7 +121,7 @@ def cifar10n(
 
 
 def _read_labels(path: Path) -> dict[str, np.ndarray]:
-    """The file is a pickle, so it is allowed to build arrays of integers and nothing else."""
+    """Each kind of label. The file is a pickle, which may build only arrays of integers."""
     import torch
 
     rebuild_array = np.empty(0).__reduce__()[0]

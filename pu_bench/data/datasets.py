@@ -67,11 +67,8 @@ class Dataset:
         if X.ndim > 2:
             X, shape = as_pixel_rows(X)
             object.__setattr__(self, "image_shape", shape)
-        if self.image_shape and (len(self.image_shape), math.prod(self.image_shape)) != (
-            3,
-            X.shape[-1],
-        ):
-            raise InputError(f"Dataset: image_shape={self.image_shape} does not fit X's {X.shape}")
+        elif (given := self.image_shape) and (len(given) != 3 or math.prod(given) != X.shape[-1]):
+            raise InputError(f"Dataset: image_shape={given} does not fit X's {X.shape}")
         object.__setattr__(self, "X", X)  # the class is frozen
         object.__setattr__(self, "y", as_mask(self.y, "y", X.shape[0]))
         for name in ("s", "observed", "test"):
@@ -82,6 +79,7 @@ class Dataset:
 def class_names(classes: Classes) -> list[str]:
     """Classes as text, since a command line cannot tell the name "1" from 1, 1.0 or true."""
     items = classes if isinstance(classes, list) else [classes]
+    # Adding 0 turns True into 1.
     return [item if isinstance(item, str) else str(item + 0).removesuffix(".0") for item in items]
 
 

@@ -71,7 +71,7 @@ class Preparation:
 
     @classmethod
     def of(cls, rows: RawFeatures, image_shape: tuple[int, ...] | None = None) -> "Preparation":
-        """`rows` are as `read_features` gives them."""
+        """Learn it from training rows, as `read_features` gives them."""
         columns = list(rows.columns) if _is_table(rows) else None
         return cls(Preprocessor.of(rows, "auto", image_shape=image_shape), columns)
 

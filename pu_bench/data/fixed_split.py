@@ -24,7 +24,7 @@ def with_test_rows(train: Dataset, test: Dataset) -> Dataset:
         )
     y = np.concatenate([train.y, test.y])
     return Dataset(
-        _stack(train.X, test.X),
+        _concatenated(train.X, test.X),
         y,
         observed=None if train.observed is None else np.concatenate([train.observed, test.y]),
         test=np.arange(len(y)) >= len(train.y),
@@ -38,7 +38,7 @@ def _describe(data: Dataset) -> str:
     return "texts" if data.X.ndim == 1 else f"{data.X.shape[1]} features"
 
 
-def _stack(train: RawFeatures, test: RawFeatures) -> RawFeatures:
+def _concatenated(train: RawFeatures, test: RawFeatures) -> RawFeatures:
     if isinstance(train, np.ndarray):
         return np.concatenate([train, test])
     from pu_bench.columns.schema import stacked  # arrays need no pandas

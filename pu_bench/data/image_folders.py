@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from pu_bench.checks import Count
+from pu_bench.columns.messages import joined
 from pu_bench.data.datasets import Classes, Dataset, class_names
 from pu_bench.data.fixed_split import require_apart, with_test_rows
 from pu_bench.errors import InputError
@@ -69,7 +70,7 @@ def image_folder(
         if absent := [name for name in names if name not in files]:
             raise InputError(
                 f"dataset.{key} has {absent[0]!r}, but the folders with images in {root} are "
-                f"{', '.join(list(files)[:20])}{', ...' * (len(files) > 20)}"
+                f"{joined(files, 20)}"
             )
     if both := sorted({*positives} & {*negatives}):
         raise InputError(f"{both[0]!r} is in both dataset.positive and dataset.negative")

@@ -22,9 +22,7 @@ class Sample:
 
     rows: np.ndarray
     s: Mask
-    noise_rate: (
-        float  # the share of the clean labels that the noise moved or removed, or that are wrong
-    )
+    noise_rate: float  # the share of labels that the noise moved or removed, or that are wrong
     held_out_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     held_out_s: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
 
@@ -65,12 +63,12 @@ def draw_sample(
     rng = stream(seed, "labels")
     single_set = scenario == "single_set"
     source = np.ones(len(y), bool) if single_set else stratified_mask(y, 0.5, rng)
+    s = np.zeros(len(y), bool)
     if "own_labels" in inspect.signature(noise).parameters:
         if bias or given is not None:
             raise InputError(
                 "noisy labels of the data's own go with no labeling.bias, and no other labels"
             )
-        s = np.zeros(len(y), bool)
         own = _share_of(observed, source, frequency, rng)
         s[source] = noise(own, y[source], stream(seed, "noise"), own_labels=own)
         rows = np.flatnonzero(s | ~source | single_set)
@@ -93,7 +91,7 @@ def draw_sample(
     if not clean.any():
         raise InputError(f"labeling.frequency={frequency} marks none of {len(positives)} positives")
 
-    s, features = np.zeros(len(y), bool), features if reads_features(noise) else {}
+    features = features if reads_features(noise) else {}
     s[source] = noise(clean, y[source], stream(seed, "noise"), **features)
     if not s.any():
         raise InputError(f"noise.rate leaves none of the {clean.sum()} labelled rows labelled")

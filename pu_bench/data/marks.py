@@ -11,6 +11,7 @@ from sklearn.utils.validation import column_or_1d
 
 from pu_bench.arrays import LabelsLike, Mask
 from pu_bench.checks import Scenario
+from pu_bench.columns.messages import joined
 from pu_bench.data.matrices import is_plain
 from pu_bench.errors import InputError
 
@@ -26,7 +27,7 @@ def read_marks(labels: LabelsLike) -> tuple[Mask, np.ndarray]:
     values = column_or_1d(labels, warn=True)
     kind = type_of_target(values, input_name="y", raise_unknown=True)
     codes = np.unique(values)
-    found = ", ".join(map(repr, codes[:10].tolist())) + (", ..." if len(codes) > 10 else "")
+    found = joined(map(repr, codes.tolist()), 10)
     if kind != "binary":
         raise InputError(
             f"Only binary classification is supported, but the labels are {kind} ({found}): {CODING}"

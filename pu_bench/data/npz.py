@@ -7,11 +7,10 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
+from pu_bench.columns.messages import joined
 from pu_bench.data.datasets import Classes, Dataset, class_names
 from pu_bench.data.fixed_split import require_apart, with_test_rows
 from pu_bench.errors import InputError
-
-HOW_TO_SAVE = "save it with numpy.savez(file, X=X, y=y)"
 
 
 def arrays(
@@ -60,14 +59,14 @@ def _load(file: str, positive: list[str] | None, observed: str | None, is_test: 
         found = _read(Path(file).expanduser(), ["X", "y", *filter(None, [observed])])
         y = _classes(found["y"], "y", positive)
         if not is_test and (absent := [name for name in positive or () if name not in y]):
-            raise InputError(f"dataset.positive has {absent[0]!r}, but y holds {_some(y)}")
+            raise InputError(f"dataset.positive has {absent[0]!r}, but y holds {_distinct(y)}")
         wanted = positive or ["1"]
         noisy = np.isin(_classes(found[observed], observed, positive), wanted) if observed else None
         X = found["X"].astype(object) if found["X"].dtype.kind == "U" else found["X"]
         data = Dataset(X, np.isin(y, wanted), observed=noisy)
         if data.y.all() or not data.y.any():
             raise InputError(
-                f"{'all' if data.y.any() else 'none'} of the rows are positive; y holds {_some(y)}"
+                f"{'all' if data.y.any() else 'none'} of the rows are positive; y holds {_distinct(y)}"
             )
     except InputError as error:
         raise InputError(f"{file}: {str(error).removeprefix('Dataset: ')}") from error
@@ -86,7 +85,9 @@ def _read(path: Path, names: list[str]) -> dict[str, np.ndarray]:
                 )
             return {name: _array(archive, name) for name in names}
     except (OSError, EOFError, BadZipFile, zlib.error) as error:
-        raise InputError(f"it cannot be read as an .npz file ({error}); {HOW_TO_SAVE}") from error
+        raise InputError(
+            f"it cannot be read as an .npz file ({error}); save it with numpy.savez(file, X=X, y=y)"
+        ) from error
 
 
 def _array(archive: NpzFile, name: str) -> np.ndarray:
@@ -113,11 +114,10 @@ def _classes(labels: np.ndarray, name: str, positive: list[str] | None) -> np.nd
     classes = np.array(class_names(labels.ravel().tolist()), str)
     if positive is None and not (set(classes) <= {"0", "1"} or set(classes) <= {"-1", "1"}):
         raise InputError(
-            f"{name} holds {_some(classes)}; say which are positive with dataset.positive=[...]"
+            f"{name} holds {_distinct(classes)}; say which are positive with dataset.positive=[...]"
         )
     return classes
 
 
-def _some(classes: np.ndarray) -> str:
-    found = np.unique(classes).tolist()
-    return ", ".join(map(repr, found[:10])) + ", ..." * (len(found) > 10)
+def _distinct(classes: np.ndarray) -> str:
+    return joined(map(repr, np.unique(classes).tolist()), 10)

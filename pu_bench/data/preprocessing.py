@@ -25,9 +25,10 @@ Preprocess = Literal["auto", "standardize", "center_pixels", "tfidf", "columns",
 
 
 def _resolved(X: RawFeatures, kind: Preprocess) -> Preprocess:
-    if kind != "auto":
-        return kind
-    return "columns" if hasattr(X, "iloc") else "tfidf" if X.ndim == 1 else "auto"
+    """The kind that "auto" means for a table or for texts. Any other stays as it is."""
+    if kind == "auto" and hasattr(X, "iloc"):
+        return "columns"
+    return "tfidf" if kind == "auto" and X.ndim == 1 else kind
 
 
 def check_preprocess(X: RawFeatures, kind: Preprocess) -> None:
@@ -100,5 +101,5 @@ class Preprocessor:
 
 
 def _as_numbers(X: RawFeatures) -> RawFeatures:
-    """scikit-learn's imputer refuses booleans."""
+    """The rows with booleans as floats, since scikit-learn's imputer refuses them."""
     return X.astype(np.float32) if not hasattr(X, "iloc") and X.dtype == bool else X

@@ -1,4 +1,4 @@
-"""Split rows into training and test parts, and scale both by the training part alone."""
+"""Choose rows at random, class by class: for training and testing, or to have fewer of them."""
 
 import numpy as np
 

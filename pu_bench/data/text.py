@@ -91,11 +91,12 @@ def svmlight(
     training = [*names, *filter(None, [labelled])]
     if len({Path(name).expanduser().resolve() for name in training}) < len(training):
         raise InputError("dataset.files and dataset.labelled name the same file twice")
-    for name in training:
-        if test_file:
-            require_apart(name, test_file)
     read = [*training, *filter(None, [test_file])]
-    keys = f"dataset.files={names}" + f" or dataset.test_file={test_file}" * bool(test_file)
+    keys = f"dataset.files={names}"
+    if test_file:
+        keys += f" or dataset.test_file={test_file}"
+        for name in training:
+            require_apart(name, test_file)
     try:  # all at once, so that they get one width and one first index
         loaded = load_svmlight_files([Path(name).expanduser() for name in read])
     except (OSError, ValueError) as error:

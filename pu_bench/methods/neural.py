@@ -211,7 +211,6 @@ class NeuralClassifier(PUClassifier):
 
     def _recipe(self, X: Matrix, seed: int) -> Recipe:
         self.network_ = self._network().for_rows(X, getattr(self, "row_shape_", None))
-        self.network_.check(X)
         return Recipe(
             network=self.network_,
             epochs=int(self.epochs),

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -79,11 +79,12 @@ class ModuleNetwork(Network):
         return module
 
     def _try(self, module: nn.Module, rows: Tensor) -> None:
+        """Raise unless the module gives each row one logit, which the other rows do not affect."""
         together = _logits(module(self._inputs(rows)), len(rows))
-        fewer = _logits(module(self._inputs(rows)[:-1]), len(rows) - 1) if len(rows) > 1 else None
-        if fewer is not None and (together[:-1] - fewer).abs().max() > 1e-3 * (
-            1 + together.abs().max()
-        ):
+        if len(rows) == 1:
+            return
+        fewer = _logits(module(self._inputs(rows)[:-1]), len(rows) - 1)
+        if (together[:-1] - fewer).abs().max() > 1e-3 * (1 + together.abs().max()):
             raise InputError(
                 "model scores a row by chance or by its batch, even in eval mode; give F.dropout "
                 "training=self.training, and let batch norm track its running statistics"
@@ -119,7 +120,8 @@ class ModuleNetwork(Network):
             for place, name, may_write in places
             if name in weights
         }
-        with _in_precision_of(X):
+        is_rough = X.dtype == torch.bfloat16
+        with torch.autocast(X.device.type, X.dtype) if is_rough else nullcontext():
             output = functional_call(self.layers, tensors, (self._inputs(X),), tie_weights=False)
         for place, name, may_write in places if training else ():
             is_buffer = may_write and name in weights and not self.trains(name)
@@ -135,7 +137,7 @@ class ModuleNetwork(Network):
                     layer.eval()
 
     def _inputs(self, X: Tensor) -> Tensor:
-        """A copy, since a module may write to its input."""
+        """The rows in the module's shape. They are a copy, since a module may write to its input."""
         rows = X.to_dense().to(torch.float32, copy=True).reshape(len(X), *self.shape)
         return rows.repeat(1, 3, 1, 1) if self.as_rgb else rows
 
@@ -189,10 +191,6 @@ def _places(module: nn.Module) -> Iterator[tuple[str, str, bool]]:
         for own, may_write in kinds:
             for place, tensor in own(path, recurse=False, remove_duplicate=False):
                 yield place, names.get(id(tensor), ""), may_write
-
-
-def _in_precision_of(X: Tensor) -> AbstractContextManager[Any]:
-    return torch.autocast(X.device.type, X.dtype) if X.dtype == torch.bfloat16 else nullcontext()
 
 
 def _logits(output: object, rows: int) -> Tensor:

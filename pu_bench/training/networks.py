@@ -42,17 +42,13 @@ class Network(ABC):
         return True
 
     def for_rows(self, X: Matrix, shape: Shape | None) -> Self:
-        """The network for these rows, which were flattened from `shape` if that is known."""
+        """The network for these rows, or an InputError. `shape` is a row's before it was flattened."""
         return self
 
     @contextmanager
     def running(self, seed: int, device: str) -> Iterator[Self]:
         """The network to call during one training or scoring, with any use of chance fixed."""
         yield self
-
-    def check(self, X: Matrix) -> None:
-        """Raise InputError for features that it cannot read."""
-        return
 
     @abstractmethod
     def initial_weights(self, features: int, rng: np.random.Generator) -> Weights:
@@ -172,15 +168,12 @@ class CNN(Network):
         return 400 * self.channels  # as for 32 × 32 pixels
 
     def for_rows(self, X: Matrix, shape: Shape | None) -> Self:
-        return replace(self, shape=(1, *shape)[-3:]) if shape and len(shape) in (2, 3) else self
-
-    def check(self, X: Matrix) -> None:
-        if self.shape and not sparse.issparse(X):
-            return
-        if sparse.issparse(X) or _square_shape(X.shape[1])[1] < 4:
+        shape = (1, *shape)[-3:] if shape and len(shape) in (2, 3) else self.shape
+        if sparse.issparse(X) or not (shape or _square_shape(X.shape[1])[1] >= 4):
             raise InputError(
                 f"model=cnn needs dense square images, grey or RGB, and has {X.shape[1]} features"
             )
+        return replace(self, shape=shape)
 
     def initial_weights(self, features: int, rng: np.random.Generator) -> Weights:
         colours, height, width = self.shape or _square_shape(features)
@@ -229,9 +222,6 @@ class Pair(Network):
     def running(self, seed: int, device: str) -> Iterator[Self]:
         with self.first.running(seed, device) as first, self.second.running(seed, device) as second:
             yield replace(self, first=first, second=second)
-
-    def check(self, X: Matrix) -> None:
-        self.first.check(X)
 
     def initial_weights(self, features: int, rng: np.random.Generator) -> Weights:
         first, second = (n.initial_weights(features, rng) for n in (self.first, self.second))

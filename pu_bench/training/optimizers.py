@@ -34,7 +34,7 @@ class SGD:
 
 
 class Adam:
-    """`momentum` is β₁."""
+    """Adam, whose β₁ is `momentum`. Calling it takes one step."""
 
     def __init__(self, weights: list[Tensor], momentum: float, weight_decay: float) -> None:
         self.weights = [w.detach() for w in weights]

@@ -18,9 +18,8 @@ class Sampling:
     (4, 3)
     """
 
-    expected: (
-        bytes  # an array's, so that equal samplings compare equal and their runs share a stack
-    )
+    # An array's bytes, so that equal samplings compare equal and their runs share a stack.
+    expected: bytes
 
     @classmethod
     def of(cls, expected: RowWeights | None) -> "Sampling | None":

@@ -100,7 +100,7 @@ def _width(recipe: Recipe, start: Weights, rows: int) -> int:
 def teams_of(
     jobs: Sequence[Job], network: Network, weights: StackedWeights
 ) -> Iterator[tuple[Objective, Team]]:
-    """Runs with equal objectives sit side by side, so one call computes all their losses."""
+    """A stack's teams, each with the objective that computes all its runs' losses in one call."""
     kinds = _first_equal([_common(job.objective) for job in jobs])
     keys = [
         (kind, job.recipe.epochs, _patience(job), list(job.data))
@@ -148,7 +148,7 @@ def _first_equal(items: Sequence[object]) -> list[int]:
 
 
 def _equal(one: object, other: object) -> bool:
-    """A user's objective that is no dataclass inherits an == which overlooks its settings."""
+    """Whether two are equal in every attribute, which the == of a user's subclass may overlook."""
     try:
         return one is other or (one == other and vars(one) == vars(other))
     except (ValueError, RuntimeError):  # a setting is an array, which has no one truth value

@@ -18,7 +18,7 @@ class EarlyStopping:
         self.epochs = torch.zeros_like(self.lowest)
 
     def update(self, weights: StackedWeights, held_out_risk: Tensor) -> bool:
-        """Returns whether every run has ended."""
+        """Note an epoch's result, and return whether every run has ended."""
         running = self.waited < self.patience
         better = running & (held_out_risk < self.lowest)
         for name, w in weights.items():

@@ -56,10 +56,10 @@ def _train_in_turn(X: Matrix, jobs: Sequence[Job]) -> list[Result]:
                     further[index] = replace(job.then(result), watcher=job.watcher)
             except Exception as error:
                 results[index] = error
-    last = dict(
-        zip(further, _train_in_turn(X, list(further.values())) if further else [], strict=True)
-    )
-    return [last.get(index, result) for index, result in enumerate(results)]
+    if further:
+        for index, result in zip(further, _train_in_turn(X, list(further.values())), strict=True):
+            results[index] = result
+    return results
 
 
 def train_one(X: Matrix, job: Job) -> Trained:
@@ -85,7 +85,7 @@ def _copy(result: Result) -> Result:
 
 
 def _train_or_halve(X: Matrix, jobs: list[Job], start: Weights) -> list[Result]:
-    """Halving finds the job that raises, and also cures a stack too large for the memory."""
+    """Train a stack, or if it fails, each half. That finds a job that raises, and needs less memory."""
     try:
         return _train_stack(X, jobs, start)
     except Exception as error:
@@ -123,7 +123,7 @@ class _SharedChanceError(Exception):
 
 
 def _run_epochs(X: Matrix, jobs: list[Job], start: Weights, network: Network) -> list[Result]:
-    """The jobs come longest first, so the stack sheds its last runs as they end."""
+    """Train one stack. The jobs come longest first, so it sheds its last runs as they end."""
     recipe = jobs[0].recipe
     # A module may be pretrained on rows of this scale, and is only known to fit a batch of them.
     gain, at_once = (1.0, recipe.batch_size) if network.is_module else (input_gain(X), 2048)

@@ -29,9 +29,8 @@ class Updates:
             for r in recipes
         )
         self.directions = [] if self.alike else [torch.zeros_like(w) for w in self.weights]
-        self.optimizer = OPTIMIZERS[first.optimizer](
-            self.directions or self.weights, first.momentum, first.weight_decay * self.alike
-        )
+        updated, decay = (self.weights, first.weight_decay) if self.alike else (self.directions, 0)
+        self.optimizer = OPTIMIZERS[first.optimizer](updated, first.momentum, decay)
         self.decays = self.weights[0].new_tensor([r.weight_decay for r in recipes])
 
     def rates(self, epoch: int) -> list[float] | Tensor:
@@ -58,7 +57,7 @@ class Updates:
             direction.zero_()
 
     def _as_stored(self, tensors: Sequence[Tensor]) -> list[Tensor]:
-        """In the order of the weights' memory, which is how the optimizers read them."""
+        """The tensors in the order of the weights' memory, which is how the optimizers read them."""
         pairs = zip(tensors, self.transposed, strict=True)
         return [(t.mT if is_transposed else t).contiguous() for t, is_transposed in pairs]
 

@@ -218,8 +218,8 @@ def test_a_dark_image_is_read_in_the_range_of_the_training_images(models):
 @pytest.mark.parametrize(
     ("name", "X", "shape", "message"),
     [
-        ("bert", PIXELS, SHAPE, "takes texts, and these rows are images"),
-        ("timm", TEXTS, None, "takes images, and these rows are texts"),
+        ("bert", PIXELS, SHAPE, "rows are images, and .* has no preprocessor_config"),
+        ("timm", TEXTS, None, "rows are texts, and .* has no tokenizer"),
         ("bert", PIXELS, None, "neither"),
         ("vit", PIXELS, (3, 4, 4), "holds no images of shape"),
         ("vit", PIXELS, (8, 8, 3), "1 or 3 colours"),

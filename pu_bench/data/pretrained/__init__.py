@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from pu_bench.console import counting, quietly
 from pu_bench.data.pretrained import files, inputs
 from pu_bench.data.pretrained.cache import Cache
 from pu_bench.errors import InputError
@@ -95,13 +94,16 @@ class Pretrained:
         rows = inputs.texts(X) if image_shape is None else inputs.images(X, image_shape, white)
         cache, folder = Cache(self.content_hash()), files.folder_of(self.name)
         kind = "texts" if image_shape is None else "images"
-        if kind not in (takes := files.kinds_taken(folder)):
-            raise InputError(f"the encoder {self.name} takes {takes[0]}, and these rows are {kind}")
+        if not files.takes(folder, kind):
+            lacks = "tokenizer" if kind == "texts" else "preprocessor_config.json"
+            raise InputError(f"these rows are {kind}, and the encoder {self.name} has no {lacks}")
         if not len(rows):
             raise InputError(f"there are no {kind} to embed")
         keys = self._keys(rows)
         vectors = cache.read(keys)
         if missing := {key: row for key, row in zip(keys, rows, strict=True) if key not in vectors}:
+            from pu_bench.console import counting, quietly  # estimators do without rich
+
             what, cached = f"Embedding {kind} with {self.name}", len(vectors)
             with quietly(not progress), counting(what, len(missing)) as show:
                 for batch in self._computed(folder, kind, missing):

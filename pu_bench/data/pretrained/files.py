@@ -77,19 +77,15 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is not valid JSON: {error}") from error
 
 
-def kinds_taken(folder: Path) -> list[str]:
-    """Which of "texts" and "images" the model takes. Some, such as CLIP, take both."""
-    names, kinds = _names_in(folder), []
-    if _matching(names, VOCABULARIES):
-        kinds.append("texts")
-    if _matching(names, PROCESSORS) or "pretrained_cfg" in read_json(folder / "config.json"):
-        kinds.append("images")
-    if not kinds:
-        raise InputError(
-            f"the encoder in {folder} has neither a tokenizer, for texts, nor a "
-            "preprocessor_config.json, for images"
-        )
-    return kinds
+def takes(folder: Path, kind: str) -> bool:
+    """Whether the model takes "texts", or "images". Some, such as CLIP, take both."""
+    if kind == "texts":
+        return bool(_matching(_names_in(folder), VOCABULARIES))
+    return is_timm(folder) or bool(_matching(_names_in(folder), PROCESSORS))
+
+
+def is_timm(folder: Path) -> bool:
+    return "pretrained_cfg" in read_json(folder / "config.json")
 
 
 def first_sentence(error: Exception) -> str:

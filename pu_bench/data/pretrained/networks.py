@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from pu_bench.data.pretrained.files import read_json
+from pu_bench.data.pretrained.files import is_timm, read_json
 from pu_bench.errors import InputError
 
 Batches = Iterator[tuple[np.ndarray, np.ndarray]]  # the rows' positions, and their vectors
@@ -64,7 +64,7 @@ def text_vectors(folder: Path, texts: list[str], device: str) -> Batches:
 
 def image_vectors(folder: Path, images: list[np.ndarray], size: int | None, device: str) -> Batches:
     """Embed images of uint8. The libraries would crop them, so they are resized here."""
-    load = _timm if "pretrained_cfg" in read_json(folder / "config.json") else _transformers
+    load = _timm if is_timm(folder) else _transformers
     network, side = load(folder, size, device)
     step = max(1, PIXELS_A_BATCH[device] // max(side**2, images[0][0].size))
     for at in range(0, len(images), step):
@@ -101,7 +101,7 @@ def _transformers(folder: Path, size: int | None, device: str) -> ImageNetwork:
     model.config.mask_ratio = 0.0  # or a masked autoencoder would hide patches at random
     with _without_side_effects():
         processor = AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
-    sides = processor.crop_size if processor.do_center_crop else processor.size
+    sides = processor.crop_size if getattr(processor, "do_center_crop", False) else processor.size
     options = {}
     if "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:
         options["interpolate_pos_encoding"] = True  # so that it takes any size
