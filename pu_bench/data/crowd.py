@@ -36,7 +36,7 @@ CIFAR_CLASSES = np.array(
     ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
 )
 
-Topics = Annotated[list[Annotated[int, Bounds(ge=0, le=3)]], Bounds(ge=1)]
+Topics = Annotated[list[Annotated[int, Bounds(ge=0, le=3)]], Bounds(min_length=1)]
 CrowdLabel = Literal[
     "aggre_label", "random_label1", "random_label2", "random_label3", "worse_label"
 ]
@@ -121,7 +121,7 @@ def cifar10n(
 
 
 def _read_labels(path: Path) -> dict[str, np.ndarray]:
-    """The file is a pickle, so it is allowed to build arrays of integers and nothing else."""
+    """Each kind of label. The file is a pickle, which may build only arrays of integers."""
     import torch
 
     rebuild_array = np.empty(0).__reduce__()[0]

@@ -1,6 +1,6 @@
 """Read the X that a user passes to an estimator, and prepare it as a sweep would.
 
-pandas is imported only for a table, so that estimators on arrays need only torch and scikit-learn.
+pandas is imported only for a table, so that estimators on arrays do without it.
 """
 
 from collections.abc import Hashable
@@ -71,7 +71,7 @@ class Preparation:
 
     @classmethod
     def of(cls, rows: RawFeatures, image_shape: tuple[int, ...] | None = None) -> "Preparation":
-        """`rows` are as `read_features` gives them."""
+        """Learn it from training rows, as `read_features` gives them."""
         columns = list(rows.columns) if _is_table(rows) else None
         return cls(Preprocessor.of(rows, "auto", image_shape=image_shape), columns)
 
