@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pu_bench.api.reports import stores_of
 from pu_bench.console import say
+from pu_bench.drafts import drafting
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.axes import read_axes
 from pu_bench.experiments.config.composer import Composer
@@ -19,7 +20,6 @@ from pu_bench.experiments.store import archives
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
-from pu_bench.tables.writing import drafting
 
 RUNS_A_BATCH = 50
 

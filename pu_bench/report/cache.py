@@ -12,6 +12,8 @@ import joblib
 import matplotlib
 from filelock import FileLock
 
+from pu_bench.drafts import drafting
+
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = ("jinja2", "matplotlib", "numpy", "pandas", "scipy", "tabulate")
 LINES = "lines.json"
@@ -39,12 +41,14 @@ def write_cached(
 def _keep(write: Callable[[Path], list[str]], kept: Path) -> None:
     for old in kept.parent.glob("*.zip"):
         old.unlink()
-    draft = kept.with_name("draft.zip")  # so that a kill leaves nothing that passes for a result
-    with TemporaryDirectory() as folder, ZipFile(draft, "w") as archive:
+    with (
+        drafting(kept.parent) as draft,
+        TemporaryDirectory() as folder,
+        ZipFile(draft / kept.name, "w") as archive,
+    ):
         archive.writestr(LINES, json.dumps(write(Path(folder))))
         for file in Path(folder).rglob("*"):
             archive.write(file, file.relative_to(folder))
-    draft.rename(kept)
 
 
 def _code() -> str:

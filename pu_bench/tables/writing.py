@@ -1,9 +1,6 @@
 """Write rows and folders so that nothing is lost, and nothing is left half written."""
 
-import shutil
-import tempfile
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +10,11 @@ import pyarrow.csv
 
 from pu_bench.columns.cells import as_text
 from pu_bench.columns.messages import setting
+from pu_bench.drafts import DRAFT, drafting
 from pu_bench.errors import InputError
 from pu_bench.report.spreadsheets import without_formulas
 
 MANIFEST = "model.json"  # the file by which a folder is known to hold a model
-DRAFT = ".pu-bench-"
 # What a system, or a save that was killed, leaves in a folder that is otherwise empty.
 LITTER = (DRAFT, "lost+found", ".DS_Store")
 
@@ -76,31 +73,3 @@ def _check_writable(folder: Path) -> None:
             pass
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from error
-
-
-@contextmanager
-def drafting(folder: Path) -> Iterator[Path]:
-    """A scratch folder, whose files move into `folder` if all goes well.
-
-    `folder` itself is never replaced, since it may be a mount point or someone's working folder.
-    """
-    folder = folder.resolve()
-    missing = [path for path in (folder, *folder.parents) if not path.exists()]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder) as draft:
-            yield Path(draft)
-            try:
-                _move_files(Path(draft), folder)
-            except KeyboardInterrupt:  # finish, or old files and new ones would be mixed
-                _move_files(Path(draft), folder)
-                raise
-    finally:
-        for path in missing:
-            with suppress(OSError):
-                path.rmdir()  # only if nothing came of it
-
-
-def _move_files(draft: Path, folder: Path) -> None:
-    for file in sorted(draft.iterdir()):
-        shutil.move(file, folder / file.name)

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from pu_bench.console import warn
+from pu_bench.drafts import drafting
 from pu_bench.experiments.store.interrupts import uninterrupted
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import RefusedError, Store
@@ -20,24 +21,21 @@ MOST_BYTES_A_BATCH = 2**28
 
 def prepare(folder: Path) -> None:
     """Fail now, and not after training, if results cannot be saved."""
-    folder.mkdir(parents=True, exist_ok=True)
-    _write(folder, "probe").unlink()
+    probe = folder / f"{uuid.uuid4().hex}.probe"
+    _write(probe, "probe")
+    probe.unlink()
 
 
 def save(run: Run, folder: Path) -> None:
-    draft = _write(folder, run.to_json())
-    draft.rename(draft.with_suffix(".json"))
+    _write(folder / f"{uuid.uuid4().hex}.json", run.to_json())
 
 
-def _write(folder: Path, text: str) -> Path:
-    draft = folder / f"{uuid.uuid4().hex}.draft"
+def _write(file: Path, text: str) -> None:
     try:
-        draft.write_text(text, encoding="utf-8")
+        with drafting(file.parent) as draft:
+            (draft / file.name).write_text(text, encoding="utf-8")
     except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise OSError(f"cannot save results in {folder}: {error.strerror}") from error
-    return draft
+        raise OSError(f"cannot save results in {file.parent}: {error.strerror}") from error
 
 
 def waiting(folder: Path) -> list[Path]:

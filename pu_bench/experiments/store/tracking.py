@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from filelock import FileLock
 
+from pu_bench.drafts import drafting
 from pu_bench.errors import InputError, StoreError
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.store import sqlite_tables
@@ -175,10 +176,9 @@ def _storable(run: Run, receipt: str) -> Run:
 
 
 def _create_sqlite(file: Path) -> None:
-    """Build the store under another name. Half of one, left by a kill or a race, never opens."""
+    """Write an empty store, unless another process just has. No kill can leave half of one."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(file.with_name(f".{file.name}.lock")):
         if not file.exists():
-            draft = file.with_name(f".{file.name}.draft")
-            draft.write_bytes(empty_store()[0])
-            draft.rename(file)
+            with drafting(file.parent) as draft:
+                (draft / file.name).write_bytes(empty_store()[0])

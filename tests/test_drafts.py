@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from pu_bench.tables.writing import drafting
+from pu_bench.drafts import drafting
 
 
 def test_an_interrupt_among_the_moves_leaves_no_mix_of_old_and_new(tmp_path, monkeypatch):
