@@ -1,7 +1,6 @@
 import gc
 import importlib
 import os
-import pickle
 import shutil
 import signal
 import socket
@@ -68,57 +67,8 @@ def undrawn(request, monkeypatch):
             monkeypatch.setattr(module, "write", write_blanks)
 
 
-@pytest.fixture(scope="session")
-def _remembered():
-    return {}
-
-
 @pytest.fixture
-def _composed_once(_remembered, monkeypatch):
-    """Hydra takes 0.1 s over a config, so equal files and overrides get a copy of its answer."""
-    import hydra
-    from hydra.core.config_store import ConfigStore
-
-    from pu_bench.experiments.config.composer import ROOT
-
-    compose = hydra.compose
-
-    def compose_once(name, overrides=None, **options):
-        if name != ROOT:
-            return compose(name, overrides, **options)
-        root = ConfigStore.instance().load(f"{name}.yaml").node
-        *own, _ = root.hydra.searchpath
-        if not all(path.startswith("file://") for path in own):
-            return compose(name, overrides, **options)
-        files = [file for path in own for file in Path(path[7:]).rglob("*.yaml")]
-        key = repr([root, overrides, options, {file: file.read_bytes() for file in files}])
-        if key not in _remembered:
-            _remembered[key] = pickle.dumps(compose(name, overrides, **options))
-        config = pickle.loads(_remembered[key])
-        config.hydra.runtime.cwd = str(Path.cwd())
-        return config
-
-    monkeypatch.setattr(hydra, "compose", compose_once)
-
-
-@pytest.fixture
-def _parsed_once(_remembered, monkeypatch):
-    """Each sweep parses the package to hash it. A file with the same content is parsed once."""
-    from pu_bench.experiments.running import fingerprints
-
-    read = fingerprints._read
-
-    def read_once(name, path):
-        key = name, path, path.read_bytes()
-        if key not in _remembered:
-            _remembered[key] = read(name, path)
-        return _remembered[key]
-
-    monkeypatch.setattr(fingerprints, "_read", read_once)
-
-
-@pytest.fixture
-def cli(tmp_path, monkeypatch, capsys, undrawn, _composed_once, _parsed_once):
+def cli(tmp_path, monkeypatch, capsys, undrawn):
     """Run pu-bench in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
@@ -183,7 +133,7 @@ def serving():
 
 
 @pytest.fixture
-def cells(_composed_once):
+def cells():
     """Expand overrides into cells, as `run -m` does."""
     from pu_bench.experiments.config.grid import Grid
     from pu_bench.experiments.config.request import Request

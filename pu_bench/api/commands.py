@@ -1,17 +1,16 @@
 """What `pu-bench run` adds to the calls that a notebook makes."""
 
 from collections.abc import Sequence
-from contextlib import chdir
 from dataclasses import replace
-from functools import partial, update_wrapper
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import yaml
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from pu_bench.api.reports import report
 from pu_bench.api.sweeps import run_grid
 from pu_bench.console import say
 from pu_bench.errors import CellsFailedError, InputError
@@ -24,30 +23,24 @@ TUNING_SHARE = 0.2  # of the training rows, held out for Optuna unless split.val
 
 
 def run(request: Request, hydra_flags: Sequence[str] = ()) -> None:
-    """`hydra_flags` ask Hydra to print something, as --cfg does, and nothing is trained."""
+    """Train the request's cells, unless `hydra_flags`, such as --cfg, ask Hydra to print something."""
     grid = Grid(request)
     hydra, sweeper = grid.hydra, grid.hydra.runtime.choices["hydra/sweeper"]
-    if grid.is_multirun and sweeper not in ("stacked", "basic"):
-        if str(hydra.sweeper.get("direction")).endswith("minimize"):
-            raise InputError(
-                f"a higher {CRITERION} is better: set hydra.sweeper.direction=maximize"
-            )
-        _require_one_problem(grid)
-        if hydra_flags:
-            _as_hydra_jobs(grid, hydra_flags)
-        else:
-            _search(grid)
-    elif hydra_flags or (not grid.is_multirun and (hydra.callbacks or hydra.output_subdir)):
+    writes_for_hydra = hydra.callbacks or hydra.output_subdir
+    if hydra_flags or (writes_for_hydra and not grid.is_multirun):
         _as_hydra_jobs(grid, hydra_flags)
-    elif not hydra.sweeper.get("train", True):
-        report(request)
+    elif grid.is_multirun and sweeper not in ("stacked", "basic"):
+        _check_search(grid)
+        _search(grid)
     else:
-        _raise_for_failures(list(run_grid(grid)["status"]))
+        _raise_for_failures(run_grid(grid))
 
 
-def _require_one_problem(grid: Grid) -> None:
-    """A search over the seed or the noise would find the easiest problem, not the best settings."""
+def _check_search(grid: Grid) -> None:
+    """Refuse a search that minimises, or that would find the easiest problem and not the best settings."""
     sweeper = grid.hydra.sweeper
+    if str(sweeper.get("direction")).endswith("minimize"):
+        raise InputError(f"a higher {CRITERION} is better: set hydra.sweeper.direction=maximize")
     lines = [f"{key}={values}" for key, values in (sweeper.get("params") or {}).items()]
     overrides = {o.key_or_group: o for o in (*parse(lines), *grid.composer.overrides)}
     searched = [key for key, override in overrides.items() if override.is_sweep_override()]
@@ -72,28 +65,26 @@ def _search(grid: Grid) -> None:
 
 def _as_hydra_jobs(grid: Grid, flags: Sequence[str]) -> None:
     lines = [str(override.input_line) for override in grid.composer.overrides]
-    job = update_wrapper(partial(_job, grid.request), _job)
-    grid.composer.run_hydra(job, [*lines, *flags])
+    grid.composer.run_hydra(partial(_job, grid.request), [*lines, *flags])
 
 
 def _job(request: Request, config: DictConfig) -> float | None:
     """One cell that Hydra chose. Returns its `validation/criterion`, which a sweeper optimises."""
     hydra = HydraConfig.get()
     is_trial = hydra.mode == RunMode.MULTIRUN
-    lines = [line for line in request.overrides if line.startswith("hydra.searchpath=")]
-    lines += [*hydra.overrides.task, "hydra.mode=RUN", f"output_dir={literal(config.output_dir)}"]
+    lines = [*request.search_path, *hydra.overrides.task, "hydra.mode=RUN"]
+    lines.append(f"output_dir={literal(config.output_dir)}")
     if is_trial and not config.split.validation_size:
         lines.append(f"split.validation_size={TUNING_SHARE}")
-    with chdir(hydra.runtime.cwd):  # so that hydra.job.chdir=true moves no path
-        grid = Grid(replace(request, overrides=tuple(lines), multirun=False))
-        runs = run_grid(grid, Path(hydra.sweep.dir).name if is_trial else None)
+    grid = Grid(replace(request, overrides=tuple(lines), multirun=False))
+    runs = run_grid(grid, Path(hydra.sweep.dir).name if is_trial else None)
     if not is_trial:
-        _raise_for_failures(list(runs["status"]))
+        _raise_for_failures(runs)
         return None
     # A trial that failed is a bad one, and the search goes on.
     return float(runs[CRITERION].iloc[0]) if CRITERION in runs else 0.0
 
 
-def _raise_for_failures(statuses: list[str]) -> None:
-    if failed := statuses.count("failed"):
-        raise CellsFailedError(f"{failed} of {len(statuses)} cells failed")
+def _raise_for_failures(runs: pd.DataFrame) -> None:
+    if failed := (runs["status"] == "failed").sum():
+        raise CellsFailedError(f"{failed} of {len(runs)} cells failed")

@@ -27,13 +27,9 @@ class Shown:
     overrides: list[str]
     cells: list[tuple[str, str]]  # each one's key, and its `_position`
 
-    @staticmethod
-    def file(grid: Grid) -> Path:
-        return grid.controls.folder / "report" / ".shown" / f"{grid.experiment}.json"
-
 
 def report(request: Request) -> None:
-    """With no overrides it rewrites every experiment in the store, and with some the paper's."""
+    """Rewrite one experiment's report, by default the paper's. With no overrides, rewrite all."""
     request = replace(request, multirun=True)
     named = Grid(request).experiment
     if named not in (None, *STUDIES):
@@ -49,10 +45,8 @@ def report(request: Request) -> None:
     grids = [grid]
     if not named and not request.changes:  # overrides suit one experiment, not all
         seen = sorted({run.tags.get("experiment", "") for run in runs.values()} & STUDIES.keys())
-        grids = [
-            grid if name == "paper" else Grid(request.for_experiment(name)) for name in seen
-        ] or grids
-    refusals = list(filter(None, [_rewrite(each, runs, stores) for each in grids]))
+        grids = [Grid(request.for_experiment(name)) for name in seen] or grids
+    refusals = [reason for each in grids if (reason := Report(each, runs, stores).rewrite())]
     if len(refusals) == len(grids):
         raise InputError("; ".join(refusals))
     for refusal in refusals:
@@ -60,7 +54,7 @@ def report(request: Request) -> None:
 
 
 def stores_of(grid: Grid) -> list[Store]:
-    """Its own store, with every waiting result logged, and then those of `tracking.also`."""
+    """The grid's own store, with every waiting result logged, and then those of `tracking.also`."""
     tracking, folder = grid.controls.tracking, grid.controls.folder
     own, *others = (Store(uri, folder) for uri in (tracking.uri, *tracking.also))
     pending.deliver(own)
@@ -70,129 +64,102 @@ def stores_of(grid: Grid) -> list[Store]:
     return [own, *others]
 
 
-def _rewrite(grid: Grid, runs: Mapping[str, Run], stores: Sequence[Store]) -> str | None:
-    """Returns the reason, if the experiment's report cannot be written."""
-    require_fit_for_report(grid)
-    cells, shown = grid.cells, None
-    stored = {cell.key for cell in cells} & runs.keys()
-    if not grid.request.changes and not grid.controls.force:
-        shown = _read_shown(grid, runs)
-    if shown:
-        keys, positions = map(set, zip(*shown.cells, strict=True))
-        if (keys & runs.keys()) - stored:
+class Report:
+    """One experiment's part of the report, from the runs of some stores."""
+
+    def __init__(self, grid: Grid, runs: Mapping[str, Run], stores: Sequence[Store]) -> None:
+        self.grid, self.runs, self.stores = grid, runs, stores
+        self.name, self.folder = str(grid.experiment), grid.controls.folder / "report"
+        self._shown_file = self.folder / ".shown" / f"{self.name}.json"
+
+    def rewrite(self) -> str | None:
+        """Write it again, or return the reason why it is left as it is."""
+        grid, runs = self.grid, self.runs
+        require_fit_for_report(grid)
+        stored = {cell.key for cell in grid.cells} & runs.keys()
+        if self._shown_file.exists() and not (grid.request.changes or grid.controls.force):
+            shown = Shown(**json.loads(self._shown_file.read_bytes()))
+            keys, positions = map(set, zip(*shown.cells, strict=True))
+            if (keys & runs.keys()) - stored:
+                return (
+                    f"the report of experiment={self.name} is left as it is, since it shows runs "
+                    f"with other settings. To write it again: {shown.command}. "
+                    "force=true writes the default one"
+                )
+            if stored <= keys and positions <= set(map(_position, grid.cells)):  # nothing is new
+                self._show([cell for cell in grid.cells if _position(cell) in positions], shown)
+                return None
+        if not any(cell.key in runs for cell in grid.cells if cell.condition.part == "grid"):
             return (
-                f"the report of experiment={grid.experiment} is left as it is, since it shows runs "
-                f"with other settings. To write it again: {shown.command}. "
-                "force=true writes the default one"
+                f"none of the runs in {self.stores[0]} has the report's settings "
+                f"(experiment={self.name}); give report the overrides that they were run with"
             )
-        if stored <= keys and positions <= set(map(_position, cells)):  # nothing is new
-            cells = [cell for cell in cells if _position(cell) in positions]
-            _write(grid, cells, runs, stores, shown)
-            return None
-    if not any(cell.key in runs for cell in cells if cell.condition.part == "grid"):
-        return (
-            f"none of the runs in {stores[0]} has the report's settings "
-            f"(experiment={grid.experiment}); give report the overrides that they were run with"
-        )
-    write_report(grid, cells, runs, stores)
-    return None
-
-
-def _read_shown(grid: Grid, runs: Mapping[str, Run]) -> Shown | None:
-    if Shown.file(grid).exists():
-        return Shown(**json.loads(Shown.file(grid).read_bytes()))
-    if not (grid.controls.folder / "report").exists():
+        self.write()
         return None
-    # A report that keeps no record of itself may show any run of its experiment.
-    keys = {cell.key for cell in grid.cells}
-    others = [
-        run
-        for key, run in runs.items()
-        if run.tags.get("experiment") == grid.experiment and key not in keys
-    ]
-    if not others:
-        return None
-    hint = f"give report the overrides behind such runs as `{others[-1].tags.get('command')}`"
-    return Shown(hint, [], [(run.tags["cell"], "") for run in others])
+
+    def write(self, cache: Path | None = None) -> None:
+        """Write it for the grid's cells, in place of whatever it showed."""
+        request, cells = self.grid.request, self.grid.cells
+        command = request.command("report", [f"experiment={self.name}", *request.changes])
+        if request.objects:
+            command = "call pu_bench.sweep again with the same objects"
+        if self.name == "leaderboard":
+            cells = cells + self._take_in_rivals()
+        shown = Shown(command, request.changes, [(cell.key, _position(cell)) for cell in cells])
+        self._show(cells, shown, cache)
+
+    def _take_in_rivals(self) -> list[Cell]:
+        """Add the imported runs that methods named and trained here are ranked among, as cells."""
+        request, cells = self.grid.request, self.grid.cells
+        if not any(line.startswith("method=") for line in request.overrides):
+            return []
+        if all(self.runs[cell.key].is_imported for cell in cells if cell.key in self.runs):
+            return []
+        imported = latest(run for store in self.stores for run in store.runs() if run.is_imported)
+        if not imported:
+            return []
+        self.runs = {**imported, **self.runs}
+        # The rivals keep their own settings, and meet the same problems with as many trials.
+        kept = [
+            line
+            for line in request.overrides
+            if line not in request.changes
+            or sets_the_problem(line)
+            or line.startswith(("tuning=", "tuning.trials=", "encoder"))
+        ]
+        data = {named: value for named, value in request.objects.items() if named[0] == "dataset"}
+        board = Grid(replace(request, overrides=tuple(kept), objects=data))
+        own = {cell.value("method") for cell in cells}
+        return [c for c in board.cells if c.key in imported and c.value("method") not in own]
+
+    def _show(self, cells: Sequence[Cell], shown: Shown, cache: Path | None = None) -> None:
+        """Write the page, the views and the record `shown`, and print the findings."""
+        table = run_table(self.runs, cells)
+        if self.name == "leaderboard":  # whose page states the cap, even where no override sets it
+            table["split.train_rows"] = [cell.value("split.train_rows") for cell in cells]
+        curves = {
+            run_id: next(filter(None, (store.curve(run_id) for store in self.stores)), [])
+            for run_id in STUDIES[self.name].runs_with_curves(table)
+        }
+        table["risk_by_epoch"] = [curves.get(run_id) for run_id in table["run_id"]]
+        findings = write_study(self.name, table, shown.overrides, self.folder, cache)
+        if len(self.stores) == 1:  # a view can show the runs of one store only
+            save_study_views(self.name, table, self.stores[0])
+        self._shown_file.parent.mkdir(exist_ok=True)
+        self._shown_file.write_text(json.dumps(asdict(shown)), encoding="utf-8")
+        for sentence in filter(None, [*findings, departure(shown.overrides).strip()]):
+            say(sentence)
+        say(f"Report: {self.folder / 'index.html'}")
 
 
 def _position(cell: Cell) -> str:
+    """Where a cell stands in its experiment: its key, its grid and each group's option."""
     condition = cell.condition
     return " ".join([cell.key, condition.part, *map(str, condition.names.values())])
 
 
-def write_report(
-    grid: Grid,
-    cells: Sequence[Cell],
-    runs: Mapping[str, Run],
-    stores: Sequence[Store],
-    cache: Path | None = None,
-) -> None:
-    request = grid.request
-    command = request.command("report", [f"experiment={grid.experiment}", *request.changes])
-    if request.objects:
-        command = "call pu_bench.sweep again with the same objects"
-    if grid.experiment == "leaderboard":
-        rivals, their_runs = _imported_rivals(grid, cells, runs, stores)
-        cells, runs = [*cells, *rivals], {**their_runs, **runs}
-    shown = Shown(command, request.changes, [(cell.key, _position(cell)) for cell in cells])
-    _write(grid, cells, runs, stores, shown, cache)
-
-
-def _imported_rivals(
-    grid: Grid, cells: Sequence[Cell], runs: Mapping[str, Run], stores: Sequence[Store]
-) -> tuple[list[Cell], Mapping[str, Run]]:
-    """Methods that were named and trained here are ranked among all whose runs were imported."""
-    request, own = grid.request, {cell.value("method") for cell in cells}
-    if not any(line.startswith("method=") for line in request.overrides):
-        return [], {}
-    if all(runs[cell.key].is_imported for cell in cells if cell.key in runs):
-        return [], {}
-    imported = latest(run for store in stores for run in store.runs() if run.is_imported)
-    if not imported:
-        return [], {}
-    # The rivals keep their own settings, and meet the same problems with as many trials.
-    kept = [
-        line
-        for line in request.overrides
-        if line not in request.changes
-        or sets_the_problem(line)
-        or line.startswith(("tuning=", "tuning.trials=", "encoder"))
-    ]
-    objects = {named: value for named, value in request.objects.items() if named[0] == "dataset"}
-    board = Grid(replace(request, overrides=tuple(kept), objects=objects))
-    return [c for c in board.cells if c.key in imported and c.value("method") not in own], imported
-
-
-def _write(
-    grid: Grid,
-    cells: Sequence[Cell],
-    runs: Mapping[str, Run],
-    stores: Sequence[Store],
-    shown: Shown,
-    cache: Path | None = None,
-) -> None:
-    name, folder = str(grid.experiment), grid.controls.folder / "report"
-    table = run_table(cells, runs)
-    if name == "leaderboard":  # whose page states the cap, even where no override sets it
-        table["split.train_rows"] = [cell.value("split.train_rows") for cell in cells]
-    curves = {
-        run_id: next(filter(None, (store.curve(run_id) for store in stores)), [])
-        for run_id in STUDIES[name].runs_with_curves(table)
-    }
-    table["risk_by_epoch"] = [curves.get(run_id) for run_id in table["run_id"]]
-    findings = write_study(name, table, shown.overrides, folder, cache)
-    if len(stores) == 1:  # a view can show the runs of one store only
-        save_study_views(name, table, stores[0])
-    Shown.file(grid).parent.mkdir(exist_ok=True)
-    Shown.file(grid).write_text(json.dumps(asdict(shown)), encoding="utf-8")
-    for sentence in filter(None, [*findings, departure(shown.overrides).strip()]):
-        say(sentence)
-    say(f"Report: {folder / 'index.html'}")
-
-
 def require_fit_for_report(grid: Grid) -> None:
-    """A report has no place for further axes, and must not average over them."""
+    """Refuse further axes, which a report has no place for and must not average over."""
     for key in swept_keys([cell for cell in grid.cells if cell.condition.part == "grid"]):
         if key not in ("dataset", "noise.rate", *STUDIES[str(grid.experiment)].axes):
             raise InputError(

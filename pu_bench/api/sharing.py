@@ -15,7 +15,7 @@ from pu_bench.experiments.config.axes import read_axes
 from pu_bench.experiments.config.composer import Composer
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.paths import without_folders
-from pu_bench.experiments.config.request import RUN_CONTROLS, Request
+from pu_bench.experiments.config.request import RUN_CONTROLS, Request, top_key
 from pu_bench.experiments.store import archives
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
@@ -66,31 +66,32 @@ def _is_an_export(file: Path) -> bool:
 
 
 def _unchanged_grid(request: Request) -> Grid:
-    """Without the overrides that select runs, since only its controls are needed."""
+    """The grid without the overrides that select runs, since only its controls are needed."""
     lines = tuple(line for line in request.overrides if line not in request.changes)
     return Grid(replace(request, overrides=lines))
 
 
 def _selected(runs: list[Run], request: Request) -> list[Run]:
-    """An experiment selects its cells. With none, each override lists the values of a param."""
+    """The runs of an experiment's cells, or else those whose params have the overrides' values."""
     if any(line.startswith("experiment=") for line in request.overrides):
         keys = {cell.key for cell in Grid(replace(request, multirun=True)).cells}
         return [run for run in runs if run.tags["cell"] in keys]
     composer, known = Composer(request), {key for run in runs for key in run.params}
     for key, choices in read_axes(composer.overrides, composer).items():
-        if key.partition(".")[0] in RUN_CONTROLS:
+        if top_key(key) in RUN_CONTROLS:
             continue
         if runs and key not in known:
             raise InputError(f"no run has the param {key}")
         values = [choice.value for choice in choices]
         values += [float(value) for value in values if type(value) is int]  # 0 is stored as 0.0
-        values += ["none"] * (key == "prior")  # a method that takes no prior is run under each
+        if key == "prior":
+            values.append("none")  # a method that takes no prior is run under each
         runs = [run for run in runs if run.params.get(key) in set(map(str, values))]
     return runs
 
 
 def _require_distinct_files(runs: Sequence[Run]) -> None:
-    """Without their folders, two files of one name would pass for two versions of one file."""
+    """Refuse two files of one name, which without their folders would pass for two versions of one."""
     seen: dict[str, tuple[dict[str, str], str]] = {}
     for run in runs:
         dataset = {k: v for k, v in sorted(run.params.items()) if k.startswith("dataset")}

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,11 @@ from pu_bench.console import quietly, say, warn
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.grid import Grid
-from pu_bench.experiments.config.request import literal, request_from_grid
+from pu_bench.experiments.config.request import literal, request_from_grid, top_key
 from pu_bench.experiments.running.plan import describe, make_plan
 from pu_bench.experiments.running.runner import carry_out
 from pu_bench.experiments.store import pending
-from pu_bench.experiments.store.records import latest, run_table, runs_frame, swept_keys
+from pu_bench.experiments.store.records import latest, run_table, swept_keys
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
 from pu_bench.report.cache import write_cached
@@ -125,7 +125,7 @@ def load_runs(
     pending.deliver(store)
     if not (runs := latest(store.runs())):
         raise InputError(f"the store {store} has no runs; give the output_dir of a sweep")
-    frame = runs_frame(list(runs.values()))
+    frame = run_table(runs)
     for name, count in frame["dataset"][frame["status"] == "outdated"].value_counts().items():
         warn(f"{count} runs are on an older content of dataset={name}, and have no metrics here")
     return frame
@@ -136,7 +136,7 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
     cells, controls = grid.cells, grid.controls
     has_report = grid.is_multirun and grid.experiment in STUDIES
     axes = swept_keys(cells)
-    baseline = choose_baseline(run_table(cells, {}), axes, controls.baseline if axes else None)
+    baseline = choose_baseline(run_table({}, cells), axes, controls.baseline if axes else None)
     if has_report:
         reports.require_fit_for_report(grid)
     _require_settings_to_apply(grid)
@@ -148,18 +148,14 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
     _name_untuned(cells)
     if controls.dry_run:
         for step in plan:
-            say(
-                f"train {step.cell.name} ({step.reason})"
-                if step.reason
-                else f"reuse {step.cell.name}"
-            )
+            name = step.cell.name
+            say(f"train {name} ({step.reason})" if step.reason else f"reuse {name}")
         return pd.DataFrame(columns=["status"])
-    runs = carry_out(
-        plan, grid, store, sweep_name or (grid.folder.name if grid.is_multirun else "none")
-    )
+    sweep_name = sweep_name or (grid.folder.name if grid.is_multirun else "none")
+    runs = carry_out(plan, grid, store, sweep_name)
 
     if grid.is_multirun:
-        table, cache = run_table(cells, runs), controls.folder / ".cache"
+        table, cache = run_table(runs, cells), controls.folder / ".cache"
         (summary,) = write_cached(
             lambda folder: [write_sweep(table, axes, baseline, folder).text()],
             [table, axes, baseline],
@@ -167,13 +163,11 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
             cache / "sweep",
         )
         if has_report:
-            reports.write_report(grid, cells, runs, [store], cache)
+            reports.Report(grid, runs, [store]).write(cache)
         else:
             say(summary)
-            if shared := len(cells) - len({(cell.condition.part, cell.key) for cell in cells}):
-                say(
-                    f"{shared} cells share a run with another, whose method ignores how they differ."
-                )
+            if n := len(cells) - len({(cell.condition.part, cell.key) for cell in cells}):
+                say(f"{n} cells share a run with another, whose method ignores how they differ.")
         say(f"Sweep: {grid.folder}")
         say(f"Page: {grid.folder / 'index.html'}")
         save_sweep_view(grid, table, axes, store)
@@ -181,9 +175,8 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
         _say_metrics(cells[0], runs[cells[0].key])
     # A reused run may have left at its default a setting that this sweep names.
     named = {c.key: replace(runs[c.key], params=c.params) for c in cells if c.key in runs}
-    in_order = list(named.values())
-    _name_problems(in_order, with_warnings=not has_report)
-    return runs_frame(in_order)
+    _name_problems(named.values(), with_warnings=not has_report)
+    return run_table(named)
 
 
 def _require_settings_to_apply(grid: Grid) -> None:
@@ -204,10 +197,10 @@ def _require_settings_to_apply(grid: Grid) -> None:
 
 
 def _changes_nothing(key: str, cells: Sequence[Cell]) -> bool:
-    """Whether it is the prior's and none is taken, or each cell is the same under all its values."""
-    if key.partition(".")[0] == "prior":
+    """Whether no method uses a key: none takes a prior, or each of its values gives the same cells."""
+    if top_key(key) == "prior":
         return not any(cell.condition.method.takes_prior for cell in cells)
-    if key.partition(".")[0] not in ("method", "tuning"):
+    if top_key(key) not in ("method", "tuning"):
         return False
     values = {(repr(cell.value(key)), cell.key) for cell in cells}
     swept, distinct = ({pair[side] for pair in values} for side in (0, 1))
@@ -215,11 +208,9 @@ def _changes_nothing(key: str, cells: Sequence[Cell]) -> bool:
 
 
 def _name_untuned(cells: Sequence[Cell]) -> None:
-    """A user's method that declares no search would meet tuned rivals unawares."""
-    conditions = {c.condition for c in cells if c.config.tuning.by and c.config.tuning.trials > 1}
-    for name in sorted(
-        {c.names["method"] for c in conditions if not (c.trials or c.method.is_ours)}
-    ):
+    """Warn of each user's method that declares no search, and so would meet tuned rivals."""
+    tuned = {c.condition for c in cells if c.config.tuning.by and c.config.tuning.trials > 1}
+    for name in sorted({c.names["method"] for c in tuned if not (c.trials or c.method.is_ours)}):
         warn(f"{name} is not tuned, for it has no search space; give it _search_ or tuning.space")
 
 
@@ -232,7 +223,7 @@ def _say_metrics(cell: Cell, run: Run) -> None:
         say(f"Tuning chose {run.tags['tuned'] or 'the settings that the method had'}")
 
 
-def _name_problems(runs: Sequence[Run], with_warnings: bool) -> None:
+def _name_problems(runs: Collection[Run], with_warnings: bool) -> None:
     flagged = [run for run in runs if with_warnings and "diagnosis" in run.tags]
     for run in flagged[:MOST_NAMED]:
         warn(f"{run.name} {run.tags['diagnosis']}")

@@ -23,7 +23,7 @@ SWEEP = "sweep-"
 
 @contextmanager
 def _optional() -> Iterator[None]:
-    """A store that can only be read still gives its reports."""
+    """Only warn if views cannot be saved, so that a read-only store still gives its reports."""
     try:
         yield
     except StoreError as error:
@@ -37,7 +37,7 @@ def save_study_views(experiment: str, table: pd.DataFrame, store: Store) -> None
 
 
 def save_sweep_view(grid: Grid, table: pd.DataFrame, axes: Sequence[str], store: Store) -> None:
-    """Its groups are the rows of the sweep's summary. Prints the link to it."""
+    """Save a view whose groups are the rows of the sweep's summary, and print its link."""
     keys = ", ".join(axes) or "seed"
     title = f"experiment={grid.experiment}" if grid.experiment else f"Sweep of {keys}"
     key = SWEEP + digest(sorted(table["cell"]))[:8]
@@ -70,17 +70,17 @@ def ui(request: Request, port: int | None) -> None:
 
 
 def _listed_views(request: Request, store: Store) -> dict[str, str]:
-    """Their titles by key, with the paper's results first, or else the latest sweep."""
+    """The views' titles by key, with the paper's results first, or else the latest sweep."""
     known = views.saved_titles(store)
     with _optional():
         pending.deliver(store)
         if views.EVERY_RUN not in known:  # one that a user has rearranged is kept
             views.save_every_run(store)
-        # Runs that were imported, or logged by the first release, have no views yet.
+        # Runs that no report has shown, such as imported ones, have no views yet.
         runs = {} if "table1" in known else latest(store.runs())
         if any(run.tags.get("experiment") == "paper" for run in runs.values()):
             paper = Grid(request.for_experiment("paper"))
-            save_study_views("paper", run_table(paper.cells, runs), store)
+            save_study_views("paper", run_table(runs, paper.cells), store)
     titles = views.saved_titles(store)
     order = ("table2", "table3", "table4", "table5", "table1", "noise-", views.LATEST, "all-runs")
     return {key: titles[key] for start in order for key in sorted(titles) if key.startswith(start)}

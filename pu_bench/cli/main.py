@@ -69,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def may_need_a_new_store(words: Sequence[str]) -> bool:
-    """A guess from the words alone, before the imports. A wrong one costs only time."""
+    """Guess it from the words alone, before the imports. A wrong guess costs only time."""
     settings = dict(word.split("=", 1) for word in words if "=" in word)
     return (
         words[:1] in (["run"], ["reproduce"])
@@ -80,9 +80,8 @@ def may_need_a_new_store(words: Sequence[str]) -> bool:
 
 
 def program() -> int:
-    """`main`, as a whole process. Collecting garbage among torch's and MLflow's million objects
-    takes seconds, at start-up and again at exit.
-    """
+    """`main`, as a whole process."""
+    # Collecting garbage among torch's and MLflow's objects takes seconds, at start-up and at exit.
     gc.set_threshold(100_000, 20, 100)
     if may_need_a_new_store(sys.argv[1:]):
         from pu_bench.experiments.store.empty import start_making

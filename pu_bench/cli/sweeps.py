@@ -37,7 +37,6 @@ def run(arguments: list[str]) -> None:
     parser = _parser(run, _run_help())
     add = parser.add_argument
     add("-m", "--multirun", action="store_true", help="sweep over the values that are listed")
-    add("-r", "--run", action="store_true", help=argparse.SUPPRESS)
     add = parser.add_argument_group("Hydra's flags, which print and train nothing").add_argument
     add("-c", "--cfg", choices=["job", "hydra", "all"], help="the config")
     add("--resolve", action="store_true", help="with --cfg, fill in each ${...}")
@@ -45,12 +44,10 @@ def run(arguments: list[str]) -> None:
     topics = ["all", "config", "defaults", "defaults-tree", "plugins", "searchpath"]
     add("-i", "--info", nargs="?", const="all", choices=topics, help="how the config is composed")
     add("--hydra-help", action="store_true", help="Hydra's own help")
-    add("-sc", "--shell-completion", action="store_true", help=argparse.SUPPRESS)
-    add("--version", action="store_true", help=argparse.SUPPRESS)
     parsed = parser.parse_intermixed_args(arguments)
     if not parsed.cfg and (parsed.resolve or parsed.package):
         parser.error("--resolve and --package need --cfg")
-    names = ("cfg", "resolve", "package", "info", "hydra_help", "shell_completion", "version")
+    names = ("cfg", "resolve", "package", "info", "hydra_help")
     flags = [
         f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
         for name in names
@@ -64,9 +61,8 @@ def run(arguments: list[str]) -> None:
 
 def reproduce(arguments: list[str]) -> None:
     """run the paper's experiment, then write the report"""
-    _parser(reproduce, f"Cells that have finished are reused. {NARROWING}").parse_known_args(
-        arguments
-    )
+    parser = _parser(reproduce, f"Cells that have finished are reused. {NARROWING}")
+    parser.parse_known_args(arguments)  # for its own --help
     run(["experiment=paper", *arguments])
 
 
@@ -103,9 +99,8 @@ def export(arguments: list[str]) -> None:
 
 def import_(arguments: list[str]) -> None:
     """add the runs in such a file to your store"""
-    parsed = _parser(import_, SELECTING, file="one that export wrote").parse_intermixed_args(
-        arguments
-    )
+    parser = _parser(import_, SELECTING, file="one that export wrote")
+    parsed = parser.parse_intermixed_args(arguments)
 
     from pu_bench.api import sharing
 
@@ -125,24 +120,16 @@ def _parser(
     if file:
         add("file", type=Path, help=file)
     add("overrides", nargs="*", metavar="key=value")
-    add(
-        "-cd",
-        "--config-dir",
-        action="append",
-        metavar="DIR",
-        help="a folder of your own YAML files",
-    )
+    add("-cd", "--config-dir", action="append", metavar="DIR", help="a folder of your YAML files")
     add("-cn", "--config-name", metavar="NAME", help="a root config of your own, in that folder")
-    add("-cp", "--config-path", help=argparse.SUPPRESS)
     return parser
 
 
 def _request(parsed: argparse.Namespace) -> "Request":
     from pu_bench.experiments.config.request import Request
 
-    folders = tuple(filter(None, [parsed.config_path, *(parsed.config_dir or ())]))
-    name = parsed.config_name or ("config" if parsed.config_path else None)
-    return Request(tuple(parsed.overrides), getattr(parsed, "multirun", False), folders, name)
+    multirun, folders = getattr(parsed, "multirun", False), tuple(parsed.config_dir or ())
+    return Request(tuple(parsed.overrides), multirun, folders, parsed.config_name)
 
 
 def _run_help() -> str:

@@ -1,3 +1,2 @@
 # pu-bench expands the whole sweep itself, so that the cells that share rows can train together.
 params: {}  # an experiment's axes, as for Hydra's basic sweeper
-train: true  # false is pu-bench report

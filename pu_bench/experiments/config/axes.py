@@ -33,26 +33,46 @@ class Choice:
 
 
 Axes = dict[str, list[Choice]]
+InYaml = Mapping[str, Any]  # axes as an experiment's file has them, as in {"seed": "0,1,2"}
 
 
 def read_axes(overrides: Sequence[Override], composer: Composer) -> Axes:
-    """A later override of a key replaces an earlier one, but dictionaries add up, as in Hydra."""
+    """Each key's choices. As in Hydra, a later override replaces an earlier one, but dicts add up."""
     lines: dict[str, list[str]] = {}
     for place, override in enumerate(o for o in overrides if not o.is_hydra_override()):
         key = override.key_or_group
         _refuse_numbers_for_groups(override)
         merges = key in lines and isinstance(override.value(), dict)
         lines[f"{key} {place}" if merges else key] = _single_lines(override, composer)
-    require_few(math.prod(map(len, lines.values())))  # before each value is parsed
+    _require_few(math.prod(map(len, lines.values())))  # before each value is parsed
     return {key: [Choice.of(override) for override in parse(each)] for key, each in lines.items()}
 
 
-def axes_in_yaml(values: Mapping[str, Any] | None, composer: Composer) -> Axes:
-    return read_axes(parse([f"{key}={value}" for key, value in (values or {}).items()]), composer)
+def grids_of(
+    params: InYaml | None, extras: Mapping[str, InYaml], asked: Axes, composer: Composer
+) -> dict[str, Axes]:
+    """An experiment's main grid and its extra ones, with the axes that the command line asks for.
+
+    Those replace the main grid's. An extra grid pins some axes, and keeps the pinned values that the
+    command line also lists.
+    """
+
+    def read(axes: InYaml) -> Axes:
+        return read_axes(parse([f"{key}={values}" for key, values in axes.items()]), composer)
+
+    def is_asked(pin: Choice) -> bool:
+        return pin.key not in asked or pin.value in [choice.value for choice in asked[pin.key]]
+
+    grids = {"grid": read(params or {}) | asked}
+    for name, pinned in extras.items():
+        kept = {key: list(filter(is_asked, pins)) for key, pins in read(pinned).items()}
+        grids[name] = grids["grid"] | kept
+    _require_few(sum(math.prod(map(len, axes.values())) for axes in grids.values()))
+    return grids
 
 
 def _refuse_numbers_for_groups(override: Override) -> None:
-    """Hydra would answer `noise=0.2` with an error that names no setting."""
+    """Refuse `noise=0.2`, which Hydra would answer with an error that names no setting."""
     key, value = override.key_or_group, override.value()
     values = value.list if isinstance(value, ChoiceSweep) else [value]
     if key in (*GROUPS, "experiment") and any(
@@ -90,14 +110,6 @@ def _single_lines(override: Override, composer: Composer) -> list[str]:
     return [f"{override.get_key_element()}={value}" for value in dict.fromkeys(values)]
 
 
-def narrowed(pinned: Axes, asked: Axes) -> Axes:
-    """An extra grid keeps those of its pinned values that the command line also lists."""
-    return {
-        key: [pin for pin in pins if key not in asked or pin.value in [c.value for c in asked[key]]]
-        for key, pins in pinned.items()
-    }
-
-
-def require_few(cells: int) -> None:
+def _require_few(cells: int) -> None:
     if cells > MOST_CELLS:
         raise InputError(f"the sweep has {cells:,} cells, and the limit is {MOST_CELLS:,}")

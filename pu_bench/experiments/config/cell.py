@@ -12,14 +12,15 @@ from pu_bench.components import Given, is_component, leaves, locate, parameters
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.hashing import digest
-from pu_bench.experiments.config.method import Method
+from pu_bench.experiments.config.method import Method, is_subclass
 from pu_bench.experiments.config.paths import without_folders
+from pu_bench.experiments.config.request import RUN_CONTROLS, top_key
 from pu_bench.experiments.config.schema import Config
-from pu_bench.experiments.config.search import search_settings, trial_node
 from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.tuning import Settings, list_trials
 from pu_bench.saved.migrate import FIRST_PATHS
 from pu_bench.training.devices import resolve_device
+from pu_bench.training.networks import CNN
 
 
 class Condition:
@@ -33,7 +34,10 @@ class Condition:
     ) -> None:
         self.config = config
         self.names = names  # the option chosen in each group
-        self.overrides = overrides  # by key, as typed
+        # By key, as typed.
+        self.overrides = {
+            k: line for k, line in overrides.items() if top_key(k) not in RUN_CONTROLS
+        }
         self.part = part  # "grid", or the name of one of the experiment's extra grids
         self.read_keys = read_keys  # those of `trainer` and `model` that a ${...} refers to
         self.method = Method(config.node("method"))
@@ -41,6 +45,13 @@ class Condition:
         value, offset = config.node("prior").get("value", 0), config.prior.offset
         if names["prior"] == "fixed" and not 0 < value + offset < 1:
             raise InputError(f"prior.offset={offset} takes prior.value={value} outside (0, 1)")
+        # A CNN would take 768 numbers for an RGB image of 16 × 16 pixels, and train without a word.
+        targets = (locate(v) for key, v in leaves(self.settings["method"]) if key == "_target_")
+        if config.encoder.name and CNN in targets:
+            raise InputError(
+                f"model=cnn needs pixels, and the encoder {config.encoder.name} gives vectors; "
+                "use model=mlp or encoder=none"
+            )
 
     def _settings(self) -> dict[str, Any]:
         """All that affects the result, bar the seed, the data and the code."""
@@ -56,20 +67,19 @@ class Condition:
             settings["labeling"].pop("checked", None)
         if config.encoder.name:
             settings["encoder"] = config.encoder.model_dump(exclude_defaults=True)
-        if search := search_settings(config.tuning, self.overrides):
+        if search := config.tuning.search(self.overrides):
             # A trial may use a setting that the method as it is configured does not.
             settings |= {"tuning": search, "method": dict(self.method.node)}
         return settings | ({"prior": config.prior.model_dump()} if self.method.takes_prior else {})
 
     def _checked(self, method: Method) -> dict[str, Any]:
-        supplied = {"scenario": self.config.labeling.scenario, "device": "cpu", "random_state": 0}
-        return method.checked_settings(self.names["method"], supplied)
+        return method.checked_settings(self.names["method"], self.config.labeling.scenario)
 
     def is_reached_by(self, key: str) -> bool:
-        """False for a key that only some methods have, if this one's method has not."""
+        """Whether a key can affect it. Only some methods read `trainer`, `model` or checked rows."""
         if key == "labeling.checked":
             return self.method.takes_checked or not self.config.labeling.checked
-        if key.partition(".")[0] not in ("trainer", "model"):
+        if top_key(key) not in ("trainer", "model"):
             return True
         return any(
             f"{key}.".startswith(f"{read}.") or read.startswith(f"{key}.")
@@ -82,13 +92,10 @@ class Condition:
         search = self.settings.get("tuning")
         return list_trials(search["space"], search["authors"], search["trials"]) if search else []
 
-    def method_in(self, trial: Settings) -> Method:
-        return Method(trial_node(self.method.node, trial)) if trial else self.method
-
     def check_trials(self) -> None:
         for trial in self.trials:
             try:
-                self._checked(self.method_in(trial))
+                self._checked(self.method.in_trial(trial))
             except InputError as error:
                 raise InputError(f"in the search of {self.names['method']}, {error}") from error
 
@@ -100,11 +107,12 @@ class Condition:
 
     @cached_property
     def identity(self) -> dict[str, Any]:
-        return dict(_without_defaults(self.settings))
+        """Its settings that differ from their defaults, which a cell's key hashes."""
+        return _without_defaults(self.settings)
 
     @cached_property
     def portable_identity(self) -> dict[str, Any]:
-        return dict(_without_defaults(without_folders(self.settings)))
+        return _without_defaults(without_folders(self.settings))
 
     @cached_property
     def has_real_noise(self) -> bool:
@@ -164,6 +172,7 @@ class Condition:
 
     @cached_property
     def place(self) -> str:
+        """Where it lies in its sweep. Two places share keys if the method ignores how they differ."""
         return digest([self.part, self.names, [repr(self.value(key)) for key in self.overrides]])
 
 
@@ -178,7 +187,7 @@ class Cell:
 
     def estimator(self, trial: Settings | None = None, /, **supplied: Any) -> Any:
         """The unfitted estimator. It gets the `supplied` values that its class asks for."""
-        config, method = self.config, self.condition.method_in(trial or {})
+        config, method = self.config, self.condition.method.in_trial(trial or {})
         # Other libraries know "cpu" and "cuda", but not "auto".
         device = config.device if method.is_ours else resolve_device(config.device)
         scenario = config.labeling.scenario
@@ -202,11 +211,6 @@ class Cell:
         return digest([names, identity | {"seed": self.seed}])
 
     @property
-    def place(self) -> str:
-        """Its place in the sweep. Two places share a key if the method ignores how they differ."""
-        return f"{self.condition.place}-{self.key}"
-
-    @property
     def params(self) -> dict[str, str]:
         return self.condition.params | {"seed": str(self.seed)}
 
@@ -217,16 +221,13 @@ class Cell:
     def named_by(self, swept: Collection[str]) -> str:
         """Its name, with the seed and the `swept` keys first, since a list of runs cuts names short."""
         params = self.params
-        words = {"method": params["method"], "dataset": params["dataset"]}
         rate = "" if self.condition.has_real_noise else f"={params['noise.rate']}"
-        words["noise.rate"] = params["noise"] + rate
-        others = [key for key in self.condition.overrides if key in params and key != "noise"]
-        words |= {
-            key: f"{key}={without_folders(params[key])}"
-            for key in ["prior", "seed", *others]
-            if key not in words
-        }
-        first = {*swept, "seed", "noise.rate" if "noise" in swept else ""} if swept else {*words}
+        words = {key: params[key] for key in ("method", "dataset")}
+        words["noise"] = params["noise"] + rate
+        for key in ("prior", "seed", *self.condition.overrides):
+            if key in params and key != "noise.rate":
+                words.setdefault(key, f"{key}={without_folders(params[key])}")
+        first = {key.replace("noise.rate", "noise") for key in (*swept, "seed")} if swept else set()
         return " ".join(words[key] for key in sorted(words, key=lambda key: key not in first))[:200]
 
     def value(self, key: str) -> Any:
@@ -249,7 +250,7 @@ def _without_defaults(value: Any) -> Any:
     if target and isinstance(path := value["_target_"], str):  # a key outlasts a move of its code
         value = {**value, "_target_": FIRST_PATHS.get(path, path)}
     defaults = {key: p.default for key, p in parameters(target).items()} if target else {}
-    if isinstance(target, type) and issubclass(target, Balanced):
+    if is_subclass(target, Balanced):
         # An identity with no `balance` is that of the method as published, whatever the default.
         value, defaults["balance"] = {"balance": defaults.get("balance", False), **value}, False
     return {

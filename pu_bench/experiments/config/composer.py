@@ -3,9 +3,10 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import hydra
 import yaml
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
@@ -26,22 +28,28 @@ from omegaconf.errors import (
 )
 
 from pu_bench.errors import InputError
-from pu_bench.experiments.config.request import Request
+from pu_bench.experiments.config.request import GROUPS, Request
 
 ROOT = "pu_bench_root"
 SHIPPED = "pu_bench.configs"
+SHIPPED_FOLDER = Path(str(resources.files(SHIPPED)))
 
 
 @dataclass(frozen=True)
 class Composed:
+    """What Hydra makes of some overrides. Sweeps share it, so copy a part before you change it."""
+
     config: DictConfig
     values: dict[str, Any]  # all but the `hydra` node, with each `${...}` left as text
-    options: dict[str, Any]  # the one that each group has
+    names: dict[str, Any]  # the option that each group has
+    # By one more override, such as "method=ramp": a config that was composed with that one too.
+    plus: dict[str, "Composed"] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, config: DictConfig) -> "Composed":
-        values: Any = OmegaConf.to_container(config)
-        return cls(config, values, values.pop("hydra")["runtime"]["choices"])
+
+@lru_cache(1)
+def _composed_from(*shipped_files: bytes) -> dict[tuple[str, ...], Composed]:
+    """The configs composed so far from the shipped files alone. An edit to one starts afresh."""
+    return {}
 
 
 class Composer:
@@ -51,42 +59,44 @@ class Composer:
         overrides = parse(request.overrides)
         self.overrides = [o for o in overrides if o.key_or_group != "hydra.searchpath"]
         self._root = _root_config(request)
-        asked = [o.value() for o in overrides if o.key_or_group == "hydra.searchpath"]
-        paths: Any = (
-            asked[-1] if asked else OmegaConf.select(self._root, "hydra.searchpath", default=[])
-        )
-        if isinstance(paths, str | int | float | dict):
-            raise InputError("hydra.searchpath should be a list, as in [file://conf]")
-        folders = [Path(folder).expanduser().absolute() for folder in request.config_dirs]
-        self.own_paths = [*(f"file://{folder}" for folder in folders), *(paths or ())]
-        OmegaConf.update(self._root, "hydra.searchpath", [*self.own_paths, f"pkg://{SHIPPED}"])
-        self._own_files = self._list_own_files(request)
-        self._composed: dict[tuple[str, ...], Composed] = {}
+        own_paths = _own_paths(request, self._root)
+        OmegaConf.update(self._root, "hydra.searchpath", [*own_paths, f"pkg://{SHIPPED}"])
+        self._own_files = None if request.config_name else _options_in(own_paths)
+        shipped = sorted(SHIPPED_FOLDER.rglob("*.yaml"))
+        is_all_ours = not (own_paths or request.config_name)
+        self._composed = _composed_from(*map(Path.read_bytes, shipped)) if is_all_ours else {}
 
     def compose(self, overrides: Sequence[str]) -> Composed:
-        """It takes Hydra about 0.1 s, so each config is composed once."""
+        """The config with these overrides. Hydra takes about 0.1 s, so each is composed once."""
         lines = tuple(overrides)
         if lines not in self._composed:
             with self._session(), _initialized():
                 config = hydra.compose(ROOT, list(lines), return_hydra_config=True)
-            self._composed[lines] = Composed.of(config)
+            values: Any = OmegaConf.to_container(config)
+            names = values.pop("hydra")["runtime"]["choices"]
+            self._composed[lines] = Composed(config, values, names)
         return self._composed[lines]
+
+    def combine(
+        self, overrides: Sequence[str], options: Mapping[str, str]
+    ) -> tuple[dict[str, Any], dict[str, str]]:
+        """The values and names that `overrides` give with these shipped options, such as "noise=hide".
+
+        A shipped option fills its own group's node and no other. So Hydra composes it once, and
+        that node serves in every combination. `options` has each one under its group.
+        """
+        whole = self.compose(overrides)
+        if new := [line for line in options.values() if line not in whole.plus]:
+            whole.plus.update(dict.fromkeys(new, self.compose([*overrides, *new])))
+        values, names = dict(whole.values), {group: str(whole.names.get(group)) for group in GROUPS}
+        for group, line in options.items():
+            composed = whole.plus[line]
+            values[group], names[group] = composed.values[group], composed.names[group]
+        return values, names
 
     def is_own(self, group: str, option: object) -> bool:
         """Whether a file of the user's may take part in composing this option."""
-        files = self._own_files
-        return files is None or f"{group}/{option}" in files
-
-    def _list_own_files(self, request: Request) -> set[str] | None:
-        """The user's options, as "method/mine". None if any composition may read a file of theirs."""
-        if request.config_name or not all(path.startswith("file://") for path in self.own_paths):
-            return None
-        folders = [Path(path.removeprefix("file://")) for path in self.own_paths]
-        files = [file.relative_to(folder) for folder in folders for file in folder.rglob("*.yaml")]
-        # Shipped options include others, so a file that replaces a shipped one may reach any.
-        if any(resources.files(SHIPPED).joinpath(*file.parts).is_file() for file in files):
-            return None
-        return {file.with_suffix("").as_posix() for file in files}
+        return self._own_files is None or f"{group}/{option}" in self._own_files
 
     def options(self, group: str) -> list[str]:
         with self._session(), _initialized():
@@ -94,6 +104,11 @@ class Composer:
 
     def run_hydra(self, job: Callable[[DictConfig], Any], arguments: Sequence[str]) -> None:
         """Be a Hydra application, for what only that has: launchers, other sweepers and --cfg."""
+
+        def in_place(config: DictConfig) -> Any:
+            with chdir(HydraConfig.get().runtime.cwd):  # so that hydra.job.chdir=true moves no path
+                return job(config)
+
         # Hydra takes its arguments from sys.argv, and exits on an error unless told to raise it.
         argv, full_error = sys.argv, os.environ.get("HYDRA_FULL_ERROR")
         sys.argv, os.environ["HYDRA_FULL_ERROR"] = ["pu-bench run", *arguments], "1"
@@ -101,7 +116,7 @@ class Composer:
         level, handlers = root.level, list(root.handlers)
         try:
             with self._session():
-                hydra.main(None, ROOT, version_base="1.3")(job)()
+                hydra.main(None, ROOT, version_base="1.3")(in_place)()
         finally:
             sys.argv, root.handlers = argv, handlers
             root.setLevel(level)
@@ -110,7 +125,7 @@ class Composer:
 
     @contextmanager
     def _session(self) -> Iterator[None]:
-        """Hydra's state is global, and the caller may be a Hydra application of its own."""
+        """Set Hydra's global state aside, since the caller may be a Hydra application too."""
         # Hydra looks first in the folder that its root config came from. This one comes from none.
         ConfigStore.instance().store(ROOT, self._root)
         callers = GlobalHydra.instance().hydra
@@ -125,29 +140,44 @@ class Composer:
 
 
 def _initialized() -> hydra.initialize_config_module:
-    """Names Hydra's own configs, and so adds none. `initialize` would read the whole call stack."""
+    """Start Hydra with its own configs alone. `initialize` would read the whole call stack."""
     return hydra.initialize_config_module("hydra.conf", job_name="pu-bench", version_base="1.3")
 
 
 def _root_config(request: Request) -> DictConfig:
-    folders = [Path(folder).expanduser() for folder in request.config_dirs]
-    for folder in folders:
+    """The shipped config.yaml, or the file that --config-name gives."""
+    for folder in request.folders:
         if not folder.is_dir():
             raise InputError(f"--config-dir {folder}: there is no such folder")
     name = f"{(request.config_name or 'config').removesuffix('.yaml')}.yaml"
-    places = [*(folders if request.config_name else ()), resources.files(SHIPPED)]
+    places = [*(request.folders if request.config_name else ()), SHIPPED_FOLDER]
     file = next((place / name for place in places if (place / name).is_file()), None)
     if file is None:
         raise InputError(f"--config-name {request.config_name}: no --config-dir has {name}")
     with clear_errors():
-        root = DictConfig(OmegaConf.create(file.read_text("utf-8")))
-    # A root config from an earlier release lacks this group, which experiments now override.
-    groups = [
-        next(iter(d), "") if isinstance(d, DictConfig) else d for d in root.get("defaults", ())
-    ]
-    if "experiment" in groups and "tuning" not in groups:
-        root.defaults.insert(groups.index("experiment"), {"tuning": "none"})
-    return root
+        return DictConfig(OmegaConf.create(file.read_text("utf-8")))
+
+
+def _own_paths(request: Request, root: DictConfig) -> list[str]:
+    """Where the user's YAML files are: each --config-dir, and then `hydra.searchpath`."""
+    paths = OmegaConf.select(root, "hydra.searchpath", default=[])
+    if request.search_path:
+        paths = parse(request.search_path)[-1].value()
+    if isinstance(paths, str | int | float | dict):
+        raise InputError("hydra.searchpath should be a list, as in [file://conf]")
+    return [*(f"file://{folder}" for folder in request.folders), *(paths or ())]
+
+
+def _options_in(paths: Sequence[str]) -> set[str] | None:
+    """The user's options, as "method/mine". None if any config may take in a file of theirs."""
+    if not all(path.startswith("file://") for path in paths):
+        return None
+    folders = [Path(path.removeprefix("file://")) for path in paths]
+    files = [file.relative_to(folder) for folder in folders for file in folder.rglob("*.yaml")]
+    # Shipped options include others, so a file that replaces a shipped one may reach any.
+    if any((SHIPPED_FOLDER / file).is_file() for file in files):
+        return None
+    return {file.with_suffix("").as_posix() for file in files}
 
 
 def parse(lines: Sequence[str]) -> list[Override]:

@@ -1,7 +1,6 @@
 """Expand a request into its checked cells."""
 
-import math
-import re
+import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,77 +14,16 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, flag_override
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError
 
-from pu_bench.components import imported, leaves, locate
+from pu_bench.components import imported
 from pu_bench.errors import InputError
-from pu_bench.experiments.config.axes import (
-    Axes,
-    Choice,
-    axes_in_yaml,
-    narrowed,
-    read_axes,
-    require_few,
-)
+from pu_bench.experiments.config.axes import Axes, Choice, grids_of, read_axes
 from pu_bench.experiments.config.cell import Cell, Condition
-from pu_bench.experiments.config.composer import Composed, Composer, clear_errors, not_a_setting
+from pu_bench.experiments.config.composer import Composer, clear_errors, not_a_setting
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.objects import Objects
-from pu_bench.experiments.config.request import GROUPS, RUN_CONTROLS, Request
-from pu_bench.experiments.config.resolving import resolved
-from pu_bench.experiments.config.schema import (
-    Config,
-    Labeling,
-    Split,
-    Trainer,
-    check_config,
-    check_seed,
-)
-from pu_bench.training.networks import CNN
-
-
-def _names_a_model(choice: Choice) -> bool:
-    """As in `encoder=org/model` or `encoder=./folder`, which Hydra would take for a YAML file."""
-    return choice.key == "encoder" and "/" in str(choice.value)
-
-
-def _bearing_on(group: str, choices: Sequence[Choice]) -> list[Choice]:
-    """Without the other groups' options, but for those in which another choice sets a key."""
-    needed = {group} | {c.key.partition(".")[0] for c in choices if c.key not in GROUPS}
-    return [choice for choice in choices if choice.key not in GROUPS or choice.key in needed]
-
-
-def _with_later_keys(values: dict[str, Any]) -> dict[str, Any]:
-    """A root config from an earlier release lacks keys that the methods' files now refer to."""
-    filled = dict(values)
-    for name, section in (("split", Split), ("labeling", Labeling), ("trainer", Trainer)):
-        if isinstance(values.get(name), dict):
-            fields = section.model_fields.items()
-            filled[name] = {k: f.default for k, f in fields if not f.is_required()} | values[name]
-    return filled
-
-
-def _read_keys(config: DictConfig) -> set[str]:
-    """The keys of `trainer` and `model` that the other groups' `${...}` refer to."""
-    groups = [config.get(group) for group in ("method", "prior", "dataset", "noise", "encoder")]
-    found = _referred_to(groups)
-    return found | _referred_to([config.get("model")]) if "model" in found else found
-
-
-def _referred_to(nodes: Sequence[Any]) -> set[str]:
-    values = [OmegaConf.to_container(node) for node in nodes if OmegaConf.is_config(node)]
-    texts = " ".join(str(value) for _, value in leaves(values) if "${" in str(value))
-    return set(re.findall(r"[{:,] *\.*((?:trainer|model)\b[\w.]*)", texts))
-
-
-def _refuse_cnn_on_vectors(condition: Condition) -> None:
-    """It would take 768 numbers for an RGB image of 16 × 16 pixels, and train without a word."""
-    if condition.pretrained and any(
-        key == "_target_" and locate(value) is CNN
-        for key, value in leaves(condition.settings["method"])
-    ):
-        raise InputError(
-            f"model=cnn needs pixels, and the encoder {condition.pretrained.name} gives vectors; "
-            "use model=mlp or encoder=none"
-        )
+from pu_bench.experiments.config.request import GROUPS, RUN_CONTROLS, Request, top_key
+from pu_bench.experiments.config.resolving import resolved, shared_keys_read
+from pu_bench.experiments.config.schema import Config, check_config, check_seed
 
 
 class Grid:
@@ -101,7 +39,8 @@ class Grid:
         fixed = [c for (c,) in read_axes(single, self.composer).values() if c.needs_hydra]
         # What says how the cells run: the experiment, the launcher and the sweeper.
         shared = [choice for choice in fixed if "." not in choice.key and choice.key not in GROUPS]
-        self._base = self._compose(shared).config
+        lines = [choice.line for choice in shared]
+        self._base = copy.deepcopy(self.composer.compose([*self._hydra_lines, *lines]).config)
         self.hydra = self._base.hydra
         self.experiment: str | None = self.hydra.runtime.choices.get("experiment")
         self.is_multirun = request.multirun or self.hydra.mode == RunMode.MULTIRUN
@@ -117,73 +56,67 @@ class Grid:
 
     @cached_property
     def cells(self) -> list[Cell]:
-        """Each once. The request's overrides replace the axes of its experiment."""
-        parts = self._parts()
-        require_few(sum(math.prod(map(len, axes.values())) for axes in parts.values()))
-        first = {key: choices[0] for key, choices in parts["grid"].items()}
-        with clear_errors(), self._as_hydra_job():
-            cells = [cell for part in parts for cell in self._expand(parts[part], part, first)]
+        """Every cell, once. The request's overrides replace the axes of its experiment."""
+        with self._as_hydra_job():
+            cells = [
+                cell for part, axes in self._parts.items() for cell in self._expand(axes, part)
+            ]
         conditions = dict.fromkeys(cell.condition for cell in cells)
-        for condition in conditions:
-            _refuse_cnn_on_vectors(condition)
         searches = {digest([c.method.node, c.trials]): c for c in conditions if c.trials}
         for condition in searches.values():
             condition.check_trials()
-        return list({cell.place: cell for cell in cells}.values())
+        return list({(cell.condition.place, cell.key): cell for cell in cells}.values())
 
     @cached_property
     def controls(self) -> Config:
-        """Where and how to run. The first cell says it for all, so the others are not made."""
-        axes = {key: choices[:1] for key, choices in self._parts()["grid"].items()}
-        with clear_errors(), self._as_hydra_job():
-            (first,) = self._expand(axes, "grid", {})
+        """Where and how to run: the first cell's config, which says that for all."""
+        axes = {key: choices[:1] for key, choices in self._parts["grid"].items()}
+        with self._as_hydra_job():
+            (first,) = self._expand(axes, "grid")
         return first.config
 
     @cached_property
     def folder(self) -> Path:
-        """For the sweep's own summary."""
+        """The folder of the sweep's own summary."""
         self._base.output_dir = self.controls.output_dir.replace("${", r"\${")
-        with clear_errors(), self._as_hydra_job():
+        with self._as_hydra_job():
             return Path(self.hydra.sweep.dir).expanduser().absolute()
 
+    @cached_property
     def _parts(self) -> dict[str, Axes]:
-        """The main grid, and the experiment's extra ones."""
+        """The axes of the main grid, and of the experiment's extra ones."""
         asked = read_axes(self.composer.overrides, self.composer)
         for key, choices in asked.items():
-            if len(choices) > 1 and key.partition(".")[0] in RUN_CONTROLS:
+            if len(choices) > 1 and top_key(key) in RUN_CONTROLS:
                 raise InputError(f"{key} cannot be swept; give it one value")
             if len(choices) > 1 and not self.is_multirun:
                 raise InputError(f"{key} has {len(choices)} values: add -m to sweep over them")
         if not self.is_multirun:
             return {"grid": asked}
-        main = axes_in_yaml(self.hydra.sweeper.get("params"), self.composer) | asked
         extras = OmegaConf.select(self._base, "experiment.extras", default={})
-        return {"grid": main} | {
-            name: main | narrowed(axes_in_yaml(pinned, self.composer), asked)
-            for name, pinned in extras.items()
-        }
+        return grids_of(self.hydra.sweeper.get("params"), extras, asked, self.composer)
 
-    def _expand(self, axes: Axes, part: str, first: dict[str, Choice]) -> Iterator[Cell]:
+    def _expand(self, axes: Axes, part: str) -> Iterator[Cell]:
+        """The cells of one grid. Hydra composes the choices that need it; the rest are set on top."""
         if not all(axes.values()):
             return
-        by_hydra = [key for key in axes if any(choice.needs_hydra for choice in axes[key])]
+        by_hydra = {key: axis for key, axis in axes.items() if any(c.needs_hydra for c in axis)}
         on_top = [
             [replace(c, value=self._objects.stand_in(c) or c.value) for c in choices]
             for key, choices in axes.items()
             if key not in by_hydra
         ]
         inner = [choice for key in axes if key not in GROUPS for choice in axes[key]]
-        for key in by_hydra:
-            if self._objects.is_set_on_object(axes[key][0], inner):
+        for key, choices in by_hydra.items():
+            if self._objects.is_set_on_object(choices[0], inner):
                 raise InputError(f"{key} is inside an object; set it on the object itself")
-        reference = [self._plainest(axes[key], first.get(key)) for key in by_hydra]
-        for files in product(*(axes[key] for key in by_hydra)):
-            config, names = self._combine(files, reference)
-            OmegaConf.copy_cache(self._base, config)  # so that `${now:}` is read once for all
+        for files in product(*by_hydra.values()):
             on_objects = [c for c in files if self._objects.is_set_on_object(c, files)]
+            config, names = self._compose([c for c in files if c not in on_objects])
+            OmegaConf.copy_cache(self._base, config)  # so that `${now:}` is read once for all
             for choice in (*on_objects, *(choices[0] for choices in on_top)):
                 self._set(config, choice, names)
-            read_keys = _read_keys(config)
+            read_keys = shared_keys_read(config)
             conditions: dict[tuple[str, ...], tuple[dict[str, Any], Condition]] = {}
             for chosen, values in resolved(config, on_top):
                 lines = {c.key: c.line for c in (*files, *chosen) if c.key != "seed"}
@@ -195,63 +128,43 @@ class Grid:
                 yield Cell(conditions[known][1], seed)
             OmegaConf.copy_cache(config, self._base)
 
-    def _plainest(self, choices: Sequence[Choice], first: Choice | None) -> Choice:
-        """What stands for an axis while the others' options are composed: a shipped one if it can."""
-        offered = [first, *choices] if first else choices
-        return min(offered, key=lambda choice: self.composer.is_own(choice.key, choice.value))
-
-    def _combine(
-        self, chosen: Sequence[Choice], reference: Sequence[Choice]
-    ) -> tuple[DictConfig, dict[str, str]]:
-        """The config without its `hydra` node, and the option that each group has.
-
-        Each shipped option fills its own group's node and no other. So Hydra composes it once,
-        and its node replaces that of the `reference` option in every combination. A user's file
-        may set any key, so each combination that has one is composed whole.
-        """
-        differing = [place for place, choice in enumerate(chosen) if choice != reference[place]]
-        is_own = any(self.composer.is_own(c.key, c.value) for c in (*chosen, *reference))
-        if is_own or any(chosen[place].key not in GROUPS for place in differing):
-            reference, differing = chosen, []
-        whole = self._compose(reference)
-        values, names = (
-            dict(whole.values),
-            {group: str(whole.options.get(group)) for group in GROUPS},
-        )
-        for place in differing:
-            group = chosen[place].key
-            swapped = [*reference[:place], chosen[place], *reference[place + 1 :]]
-            own = self._compose(_bearing_on(group, swapped))
-            values[group], names[group] = own.values[group], own.options[group]
-        for choice in chosen:
-            if stand_in := self._objects.stand_in(choice):
-                settings = self._objects.shared_settings(choice, self.overridden)
-                values[choice.key], names[choice.key] = stand_in | settings, choice.value
-            elif _names_a_model(choice):
-                values["encoder"], names["encoder"] = (
-                    {"name": choice.value, "size": None},
-                    choice.value,
-                )
-        job_options: Any = HydraConfig.get().runtime.choices
-        # A user's root config may list no `encoder`, so that key may be new.
-        with flag_override(job_options, ["readonly", "struct"], False):
-            job_options.update(names)
-        config = OmegaConf.create(_with_later_keys(values))
+    def _compose(self, chosen: Sequence[Choice]) -> tuple[DictConfig, dict[str, str]]:
+        """The config without its `hydra` node, and the option that each group has."""
+        nodes = {c.key: node for c in chosen if (node := self._node_with_no_file(c))}
+        in_files = [choice for choice in chosen if choice.key not in nodes]
+        options = self._separable(in_files)
+        others = [choice.line for choice in in_files if choice.key not in options]
+        values, names = self.composer.combine([*self._hydra_lines, *others], options)
+        names |= {choice.key: choice.value for choice in chosen if choice.key in nodes}
+        job_names: Any = HydraConfig.get().runtime.choices
+        with flag_override(job_names, ["readonly", "struct"], False):
+            job_names.update(names)
+        config = OmegaConf.create(values | nodes)
         OmegaConf.set_struct(config, True)
         return config, names
 
-    def _compose(self, chosen: Sequence[Choice]) -> Composed:
-        objects = self._objects
-        lines = [
-            choice.line
-            for choice in chosen
-            if not (objects.stand_in(choice) or objects.is_set_on_object(choice, chosen))
-            if not _names_a_model(choice)
-        ]
-        return self.composer.compose([*self._hydra_lines, *lines])
+    def _node_with_no_file(self, choice: Choice) -> dict[str, Any] | None:
+        """The node of an option that no YAML file holds: an object, or `encoder=org/model`."""
+        if stand_in := self._objects.stand_in(choice):
+            return stand_in | self._objects.shared_settings(choice, self.overridden)
+        if choice.key == "encoder" and "/" in str(choice.value):
+            return {"name": choice.value, "size": None}
+        return None
+
+    def _separable(self, chosen: Sequence[Choice]) -> dict[str, str]:
+        """The options that can be composed apart from the other choices, by group.
+
+        One cannot if another choice sets a key inside it. None can beside a user's file, which may
+        set any key.
+        """
+        if any(self.composer.is_own(choice.key, choice.value) for choice in chosen):
+            return {}
+        options = {c.key: c.line for c in chosen if c.key in GROUPS and c.line.startswith(c.key)}
+        entered = {top_key(choice.key) for choice in chosen if choice.key not in options}
+        return {group: line for group, line in options.items() if group not in entered}
 
     def _set(self, config: DictConfig, choice: Choice, names: dict[str, str]) -> None:
-        group = choice.key.partition(".")[0]
+        """Set one value. As in Hydra, a new key needs a +, unless it lies inside an object."""
         in_object = any(
             choice.key.startswith(f"{key}.") and names.get(key, name) == name
             for key, name in self.request.objects
@@ -260,6 +173,7 @@ class Grid:
         try:
             OmegaConf.update(config, choice.key, choice.value, merge=False, force_add=adds)
         except (ConfigAttributeError, ConfigKeyError) as error:
+            group = top_key(choice.key)
             of = f"{group}={names[group]}" if group in names else "this config"
             raise InputError(not_a_setting(choice.key, of)) from error
 
@@ -271,9 +185,10 @@ class Grid:
         with flag_override(hydra, "readonly", False):
             hydra.overrides.task, hydra.job.override_dirname = lines, ",".join(sorted(lines))
             folder = "${hydra.sweep.dir}" if self.is_multirun else "${hydra.run.dir}"
-            hydra.runtime.output_dir = folder
+            hydra.runtime.output_dir, hydra.runtime.cwd = folder, str(Path.cwd())
         HydraConfig.instance().set_config(self._base)
         try:
-            yield
+            with clear_errors():
+                yield
         finally:
             HydraConfig.instance().cfg = callers

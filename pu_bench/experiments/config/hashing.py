@@ -18,19 +18,14 @@ import numpy as np
 from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
-from pu_bench.components import Given
-
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+UNSET = CellType()  # a variable of a closure that has no value yet
 
 
 def digest(value: Any) -> str:
-    """The hash of plain values, such as settings."""
-    text = json.dumps(value, sort_keys=True, default=_identity)
+    """The hash of plain values, such as settings. They may hold `Given` objects."""
+    text = json.dumps(value, sort_keys=True, default=lambda given: f"{given.name}#{given.digest}")
     return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _identity(given: Given) -> str:
-    return f"{given.name}#{given.digest}"
 
 
 def content_hash(value: Any, *, with_code: bool) -> str:
@@ -98,6 +93,7 @@ class ContentHasher:
         return [self.hash(part) for part in (wrapped, *_state(value))]
 
     def _definition(self, value: type | FunctionType) -> Any:
+        """A class or function: its name alone, or for the user's and for lambdas its code too."""
         module, name = str(value.__module__), value.__qualname__
         self.modules.add(module)
         is_own = _is_own(module)
@@ -107,12 +103,18 @@ class ContentHasher:
             named = {k: v for k, v in vars(value).items() if callable(v) or k[:2] != "__"}
             held: Any = value.__bases__
         else:
-            attributes = {f".{key}": item for key, item in vars(value).items()}
-            named = _globals_read(value) | _environment_read(value) | attributes if is_own else {}
-            self.modules |= _imported_inside(value.__code__) if is_own else set()
-            closure = [cell.cell_contents for cell in value.__closure__ or () if _is_set(cell)]
+            named = self._read_by(value) if is_own else {}
+            closure = [cell.cell_contents for cell in value.__closure__ or () if cell != UNSET]
             held = value.__code__, value.__defaults__, value.__kwdefaults__, closure
         return [name, self.hash(held), self.hash(named)]
+
+    def _read_by(self, function: FunctionType) -> dict[str, Any]:
+        """What a function reads from outside itself, by name. The modules it imports are noted."""
+        steps = list(_instructions(function.__code__))
+        self.modules |= _imported_in(steps)
+        words = {step.argval for step in steps if isinstance(step.argval, str)}
+        attributes = {f".{key}": item for key, item in vars(function).items()}
+        return _globals_read(function, steps) | environment_named(words) | attributes
 
 
 def _state(value: Any) -> list[Any]:
@@ -126,7 +128,7 @@ def _state(value: Any) -> list[Any]:
 
 
 def _module_state(module: nn.Module) -> dict[str, Any]:
-    """Without its mode, or the numbers of its hooks, which count all that the process has made."""
+    """A torch module's state, bar its mode and its hooks' numbers, which differ by process."""
     state = module.__getstate__()
     return {
         name: list(item.values()) if "_hooks" in name and isinstance(item, dict) else item
@@ -136,6 +138,7 @@ def _module_state(module: nn.Module) -> dict[str, Any]:
 
 
 def _is_own(module: str) -> bool:
+    """Whether a module is the user's: not Python's, a library's or ours."""
     top = module.partition(".")[0]
     if top == "__main__":
         return True
@@ -145,18 +148,6 @@ def _is_own(module: str) -> bool:
     )
 
 
-def _is_set(cell: CellType) -> bool:
-    return cell != CellType()
-
-
-def _environment_read(function: FunctionType) -> dict[str, str]:
-    """The environment variables that a function names, if it reads any."""
-    words = {
-        step.argval for step in _instructions(function.__code__) if isinstance(step.argval, str)
-    }
-    return environment_named(words)
-
-
 def environment_named(words: set[str]) -> dict[str, str]:
     """The environment variables among the names and strings of some code, if it reads any."""
     if words.isdisjoint({"environ", "getenv"}):
@@ -164,9 +155,8 @@ def environment_named(words: set[str]) -> dict[str, str]:
     return {f"${name}": os.environ[name] for name in sorted(words) if name in os.environ}
 
 
-def _globals_read(function: FunctionType) -> dict[str, Any]:
+def _globals_read(function: FunctionType, steps: list[dis.Instruction]) -> dict[str, Any]:
     """The globals that a function reads, and what it may read from the user's own modules."""
-    steps = list(_instructions(function.__code__))
     read = [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")]
     variables = {k: v for k, v in function.__globals__.items() if k != "__file__"}  # it may move
     found = {name: variables[name] for name in read if name in variables}
@@ -177,14 +167,15 @@ def _globals_read(function: FunctionType) -> dict[str, Any]:
     return found
 
 
-def _imported_inside(code: CodeType) -> set[str]:
+def _imported_in(steps: list[dis.Instruction]) -> set[str]:
     """The modules that a function's own import statements may name."""
     names, module = set(), ""
-    for step in _instructions(code):
+    for step in steps:
         if step.opname == "IMPORT_NAME":
             module = step.argval
-        if module and step.opname in ("IMPORT_NAME", "IMPORT_FROM"):
-            names.add(module if step.opname == "IMPORT_NAME" else f"{module}.{step.argval}")
+            names.add(module)
+        elif step.opname == "IMPORT_FROM":
+            names.add(f"{module}.{step.argval}")
     return names
 
 

@@ -1,16 +1,16 @@
 """A cell's method: what it needs from the runner, and how it is built."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from sklearn.utils.validation import has_fit_parameter
 
-from pu_bench.components import Node, build, locate, nested_estimators, parameters
+from pu_bench.components import Node, build, is_component, locate, nested_estimators, parameters
 from pu_bench.errors import InputError
-from pu_bench.experiments.config.schema import SUPPLIED
+from pu_bench.experiments.config.schema import SUPPLIED, check_node
 from pu_bench.methods.base import PUClassifier, for_prepared_rows
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.methods.registry import sees_true_labels, told_true_rates
+from pu_bench.methods.tuning import Settings
 
 
 class Method:
@@ -19,17 +19,12 @@ class Method:
     def __init__(self, node: Node) -> None:
         self.node, self._unused = node, set[str]()
         self._parts = [(locate(n["_target_"]), n) for n in (node, *nested_estimators(node))]
-        self.supervised = any(sees_true_labels(target) for target, _ in self._parts)
-        self.knows_rates = any(told_true_rates(target) for target, _ in self._parts)
+        targets = [target for target, _ in self._parts]
+        self.supervised = any(map(sees_true_labels, targets))
+        self.knows_rates = any(map(told_true_rates, targets))
         self.takes_checked = False  # known once `checked_settings` has built the estimator
-        self.is_network = any(
-            isinstance(target, type) and issubclass(target, NeuralClassifier)
-            for target, _ in self._parts
-        )
-        self.is_ours = all(
-            isinstance(target, type) and issubclass(target, PUClassifier)
-            for target, _ in self._parts
-        )
+        self.is_network = any(is_subclass(target, NeuralClassifier) for target in targets)
+        self.is_ours = all(is_subclass(target, PUClassifier) for target in targets)
 
     @property
     def takes_prior(self) -> bool:
@@ -49,14 +44,29 @@ class Method:
             and name not in (*self.node, *SUPPLIED, "prepare", *self._unused)
         }
 
+    def in_trial(self, trial: Settings) -> "Method":
+        """The method with a trial's settings, which are checked as an override's would be."""
+        node = dict(self.node)
+        for key, value in trial.items():
+            inner, (*path, name) = node, key.split(".")
+            for step in path:
+                if not is_component(inner.get(step)):
+                    raise InputError(
+                        f"method.{step} is no class with settings, so it has no {name}"
+                    )
+                inner[step] = dict(inner[step])
+                inner = inner[step]
+            inner[name] = value
+        return Method(check_node(node, "method")) if trial else self
+
     def build(self, **supplied: Any) -> Any:
         """The estimator, for rows that the runner has prepared."""
         return for_prepared_rows(build(self.node, **supplied))
 
-    def checked_settings(self, name: str, supplied: Mapping[str, Any]) -> dict[str, Any]:
-        """Those that can affect the result. Refuses now what `fit` would refuse in mid-sweep."""
+    def checked_settings(self, name: str, scenario: str) -> dict[str, Any]:
+        """The settings that can affect the result. Refuses now what `fit` would refuse later."""
         try:
-            estimator = self.build(**supplied)
+            estimator = self.build(scenario=scenario, device="cpu", random_state=0)
             if isinstance(estimator, PUClassifier):
                 estimator.check_settings()
         except InputError as error:
@@ -68,3 +78,8 @@ class Method:
         self.takes_checked = has_fit_parameter(estimator, "checked")
         self._unused = getattr(estimator, "unused_settings", set)()
         return {key: value for key, value in self.node.items() if key not in self._unused}
+
+
+def is_subclass(target: Any, base: type) -> bool:
+    """As `issubclass`, for a target that may be a function."""
+    return isinstance(target, type) and issubclass(target, base)

@@ -13,7 +13,7 @@ from pu_bench.data.datasets import Dataset
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.axes import Choice
 from pu_bench.experiments.config.hashing import content_hash
-from pu_bench.experiments.config.request import GROUPS, name_of
+from pu_bench.experiments.config.request import GROUPS, name_of, top_key
 from pu_bench.experiments.config.schema import SUPPLIED
 from pu_bench.methods.base import PUClassifier
 
@@ -37,13 +37,10 @@ class Objects:
         chosen = self._objects[choice.key, str(choice.value)]
         if choice.key != "method" or not isinstance(chosen, PUClassifier):
             return {}
-        references = {
-            key.removeprefix("trainer."): f"${{{key}}}"
-            for key in keys
-            if key.startswith("trainer.")
-        }
-        if any(key.partition(".")[0] == "model" for key in keys):
-            references["model"] = "${model}"
+        shared = [key for key in keys if key.startswith("trainer.")]
+        if "model" in map(top_key, keys):
+            shared.append("model")
+        references = {key.removeprefix("trainer."): f"${{{key}}}" for key in shared}
         return {name: text for name, text in references.items() if name in parameters(type(chosen))}
 
     def is_set_on_object(self, choice: Choice, chosen: Sequence[Choice]) -> bool:
@@ -82,14 +79,12 @@ def given_module(*, module: Module) -> Module:
 
 
 def _node(key: str, name: str, value: Any) -> Any:
+    """What a YAML file would hold for an object that is given under this key."""
     if key == "dataset":
         if not isinstance(value, Dataset):
             raise InputError(f"dataset {name} should be a name or a pu_bench.Dataset(X, y)")
-        return {
-            "_target_": _path(given_dataset),
-            "data": Given(value, name),  # its content is checked by the run's `data` hash
-            "preprocess": "auto",
-        }
+        # Its content is checked by the run's `data` hash.
+        return {"_target_": _path(given_dataset), "data": Given(value, name), "preprocess": "auto"}
     if key == "method":
         if not _is_rebuilt_by_parameters(value):
             raise InputError(
@@ -102,20 +97,17 @@ def _node(key: str, name: str, value: Any) -> Any:
             raise InputError(
                 f"model {name} should be a name, a torch.nn.Module, or a function that builds one"
             )
-        if not isinstance(value, Module):
-            return {
-                "_target_": _path(value)
-                if inspect.isroutine(value) or inspect.isclass(value)
-                else _given(value, name)
-            }
-        return {"_target_": _path(given_module), "module": _given(value, name)}
+        if isinstance(value, Module):
+            return {"_target_": _path(given_module), "module": _given(value, name)}
+        has_path = inspect.isroutine(value) or inspect.isclass(value)
+        return {"_target_": _path(value) if has_path else _given(value, name)}
     if key in GROUPS:
         raise InputError(f"{key} takes a name; for one of your own, use config_dir")
     return _argument(value, name)
 
 
 def _estimator_node(estimator: Any) -> dict[str, Any]:
-    """Its class and the parameters that were changed. The runner may fill in the others."""
+    """A node of its class and its changed parameters. The runner may fill in the others."""
     kind: Any = type(estimator)
     accepted = parameters(kind)
     node: dict[str, Any] = {"_target_": _path(kind)}
@@ -145,7 +137,7 @@ def _given(value: Any, name: str) -> Given:
 
 
 def _is_rebuilt_by_parameters(value: Any) -> bool:
-    """False for what is no estimator, and for one that keeps more, such as a frozen model."""
+    """Whether it is an estimator that holds only its parameters, as a frozen model does not."""
     if inspect.isclass(value) or not hasattr(value, "get_params"):
         return False
     try:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,15 @@ class Request:
     def plus(self, *overrides: str) -> "Request":
         return replace(self, overrides=(*self.overrides, *overrides))
 
+    @property
+    def folders(self) -> list[Path]:
+        return [Path(folder).expanduser().absolute() for folder in self.config_dirs]
+
+    @property
+    def search_path(self) -> list[str]:
+        """The overrides that tell Hydra where else to look for YAML files."""
+        return [line for line in self.overrides if line.startswith("hydra.searchpath=")]
+
     def for_experiment(self, name: str) -> "Request":
         others = [line for line in self.overrides if not line.startswith("experiment=")]
         return replace(self, overrides=(f"experiment={name}", *others))
@@ -47,23 +57,23 @@ class Request:
     @property
     def changes(self) -> list[str]:
         """The overrides that can affect a result."""
-        return [line for line in self.overrides if _root(line) not in (*RUN_CONTROLS, "hydra")]
+        return [line for line in self.overrides if top_key(line) not in (*RUN_CONTROLS, "hydra")]
 
     def command(self, verb: str, overrides: Iterable[str]) -> str:
         """A command with those overrides, which finds the same config files as this request."""
         flags = [f"--config-dir={folder}" for folder in self.config_dirs]
         flags += [f"--config-name={self.config_name}"] if self.config_name else []
-        paths = [line for line in self.overrides if line.startswith("hydra.searchpath=")]
-        return shlex.join(["pu-bench", verb, *flags, *paths, *overrides])
+        return shlex.join(["pu-bench", verb, *flags, *self.search_path, *overrides])
 
 
 def sets_the_problem(line: str) -> bool:
     """Whether a key or an override decides the rows and labels, and not how they are learnt from."""
-    is_of_rows = _root(line) in ("dataset", "noise", "split", "labeling", "seed")
+    is_of_rows = top_key(line) in ("dataset", "noise", "split", "labeling", "seed")
     return is_of_rows and not line.lstrip("+").startswith("dataset.preprocess")
 
 
-def _root(line: str) -> str:
+def top_key(line: str) -> str:
+    """The first part of a key or of an override: `trainer`, for `+trainer.lr=0.1`."""
     return re.split("[./=@]", line.lstrip("+~"))[0]
 
 
@@ -75,9 +85,8 @@ def request_from_grid(grid: Mapping[str, Any]) -> Request:
         if key in (*GROUPS, "experiment") and isinstance(values, str):
             words.append(values)  # left as it is, so that glob(*) works
         elif key == "save" and all(isinstance(value, str) for value in values):
-            words.append(
-                literal([values] if isinstance(values, str) else list(values))
-            )  # one value
+            kinds = [values] if isinstance(values, str) else list(values)
+            words.append(literal(kinds))  # the list is one value
         else:
             for name, value in _named(key, values):
                 if not _is_plain(value):

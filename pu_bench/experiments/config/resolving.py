@@ -1,6 +1,6 @@
 """Set each combination of values in a composed config, and resolve its `${...}` interpolations."""
 
-import copy
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -8,9 +8,23 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from pu_bench.components import leaves
 from pu_bench.experiments.config.axes import Choice
 
 UNREADABLE = "${pu_bench_swept_value:}"  # no resolver has this name, so reading it raises
+
+
+def shared_keys_read(config: DictConfig) -> set[str]:
+    """The keys of `trainer` and `model` that the other groups' `${...}` refer to."""
+    values: Any = OmegaConf.to_container(config)
+
+    def read_by(*groups: str) -> set[str]:
+        texts = [str(text) for _, text in leaves([values.get(group) for group in groups])]
+        references = " ".join(text for text in texts if "${" in text)
+        return set(re.findall(r"[{:,] *\.*((?:trainer|model)\b[\w.]*)", references))
+
+    keys = read_by("method", "prior", "dataset", "noise", "encoder")
+    return keys | read_by("model") if "model" in keys else keys
 
 
 def resolved(
@@ -21,28 +35,24 @@ def resolved(
     `config` already has every key. Resolving takes milliseconds, which is longer than a small run
     trains, so it is done once for all where no interpolation reads a swept key.
     """
-    swept = [choices for choices in axes if len(choices) > 1]
-    shared = _resolved_without(config, swept)
+    swept = {choices[0].key: choices for choices in axes if len(choices) > 1}
+    are_literal = all(_is_literal(c.value) for choices in swept.values() for c in choices)
+    shared = _resolved_without(config, swept) if are_literal else None
     for chosen in product(*axes):
         if shared is None:
             for choice in chosen:
                 OmegaConf.update(config, choice.key, choice.value, merge=False)
             yield chosen, _plain(config)
-            continue
-        values = dict(shared)
-        for choice, choices in zip(chosen, axes, strict=True):
-            if len(choices) > 1:
-                _set(values, choice.key.split("."), choice.value)
-        yield chosen, values
+        else:
+            values = dict(shared)
+            for choice in chosen:
+                if choice.key in swept:
+                    values = _with_value(values, choice.key, choice.value)
+            yield chosen, values
 
 
-def _resolved_without(
-    config: DictConfig, swept: Sequence[Sequence[Choice]]
-) -> dict[str, Any] | None:
-    """All but the swept keys, or None if something reads one of them."""
-    if not all(_is_literal(c.value) for choices in swept for c in choices):
-        return None
-    keys = {choices[0].key for choices in swept}
+def _resolved_without(config: DictConfig, keys: Collection[str]) -> dict[str, Any] | None:
+    """The values of all but these keys, or None if something reads one of them."""
     for key in keys:
         OmegaConf.update(config, key, UNREADABLE)
     try:
@@ -52,11 +62,12 @@ def _resolved_without(
 
 
 def _is_literal(value: Any) -> bool:
-    """A number or a plain word, which OmegaConf would give back as it is."""
+    """Whether it is a number or a plain word, which OmegaConf would give back as it is."""
     return isinstance(value, int | float) or (isinstance(value, str) and value.isidentifier())
 
 
 def _resolve_around(node: DictConfig, skipped: Collection[str], prefix: str) -> dict[str, Any]:
+    """A node's plain values, with None for the `skipped` keys. `prefix` is the node's own key."""
     if not isinstance(node, DictConfig):
         raise TypeError(prefix)
     values: dict[Any, Any] = {}
@@ -77,9 +88,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _set(values: dict[str, Any], path: list[str], value: Any) -> None:
-    """Copies the branches on the way, which other combinations share."""
-    for name in path[:-1]:
-        values[name] = copy.copy(values[name])
-        values = values[name]
-    values[path[-1]] = value
+def _with_value(values: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """A copy of `values` with one dotted key set. It shares their other branches."""
+    name, _, rest = key.partition(".")
+    return values | {name: _with_value(values[name], rest, value) if rest else value}

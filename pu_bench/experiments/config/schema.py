@@ -1,5 +1,6 @@
 """Check a composed config. The root's schema is here; a group's is its `_target_`'s signature."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,6 +22,7 @@ from pu_bench.components import SEARCH, Given, is_component, locate, parameters
 from pu_bench.data.preprocessing import Preprocess
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.request import GROUPS, name_of
+from pu_bench.methods.tuning import list_trials
 from pu_bench.training.schedules import Schedule
 
 # Arguments that the runner supplies, and so are no settings of a group.
@@ -44,26 +46,26 @@ class Section(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
 
 
-class Split(Section):
+class SplitSettings(Section):
     test_size: Share
     validation_size: Annotated[float, Field(ge=0, lt=1)] = 0.0
     prior: Share | None = None
     train_rows: Count | None = None
 
 
-class Encoder(Section):
+class EncoderSettings(Section):
     name: str | None = None
     size: Count | None = None
 
 
-class Labeling(Section):
+class LabelingSettings(Section):
     frequency: Annotated[float, Field(gt=0, le=1)]
     scenario: Scenario
     bias: float = 0.0
     checked: Annotated[int, Field(ge=0)] = 0
 
 
-class Trainer(Section):
+class TrainerSettings(Section):
     epochs: Count
     lr: Positive
     batch_size: Count
@@ -76,20 +78,34 @@ class Trainer(Section):
     balance: Switch = "auto"
 
 
-class Tuning(Section):
+class TuningSettings(Section):
     by: Literal["labels", "oracle"] | None = None
     trials: Count = 8
     # These two come from the method's `_search_`, unless they are given here.
     space: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = None
     authors: dict[str, Any] | None = None
 
+    def search(self, overridden: Collection[str]) -> dict[str, Any] | None:
+        """What decides the trials, or None if there is nothing to choose.
 
-class Tracking(Section):
+        A setting that an override names is fixed, and so is not searched.
+        """
+        fixed = {key.removeprefix("method.").removeprefix("trainer.") for key in overridden}
+        space, authors = (
+            {key: value for key, value in (part or {}).items() if key not in fixed}
+            for part in (self.space, self.authors)
+        )
+        if not self.by or len(list_trials(space, authors, self.trials)) == 1:
+            return None
+        return {"by": self.by, "trials": self.trials, "space": space, "authors": authors}
+
+
+class TrackingSettings(Section):
     uri: str | None
     also: list[str] = Field(default_factory=list)
 
 
-class Experiment(Section):
+class ExperimentSettings(Section):
     extras: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
@@ -112,24 +128,24 @@ class Config(Section):
     """All of a cell's config but its seed."""
 
     dataset: DatasetGroup
-    encoder: Encoder = Encoder()
+    encoder: EncoderSettings = EncoderSettings()
     noise: Group
     method: Group
     model: Group
     prior: PriorGroup
-    tuning: Tuning = Tuning()
-    experiment: Experiment = Experiment()
+    tuning: TuningSettings = TuningSettings()
+    experiment: ExperimentSettings = ExperimentSettings()
     device: Device
-    split: Split
-    labeling: Labeling
-    trainer: Trainer
+    split: SplitSettings
+    labeling: LabelingSettings
+    trainer: TrainerSettings
     baseline: str | int | float | None
     force: bool
     dry_run: bool = False
     save: list[Literal["scores", "model", "curves"]] = Field(default_factory=list)
     workers: Annotated[int, Field(ge=0)] | None = None
     output_dir: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True, strict=False)]
-    tracking: Tracking
+    tracking: TrackingSettings
 
     def node(self, group: str) -> dict[str, Any]:
         """A group's `_target_` and its arguments."""
@@ -167,7 +183,7 @@ def check_config(values: dict[str, Any]) -> Config:
 
 
 def _with_search_moved(values: dict[str, Any]) -> dict[str, Any]:
-    """A method's file declares its search, which is a setting of `tuning` and no argument."""
+    """Move the search that a method's file declares to `tuning`, since it is no argument."""
     method, tuning = values.get("method"), values.get("tuning", {})
     if not (isinstance(method, dict) and SEARCH in method and isinstance(tuning, dict)):
         return values

@@ -2,11 +2,10 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.request import literal
-from pu_bench.experiments.running.trials import Search, Trials, predictions, trial_name
+from pu_bench.experiments.running.trials import Search, Trials, predictions
 from pu_bench.methods.together import Task, fit_all, stacks
 from pu_bench.methods.tuning import Judge, Settings, estimated_rates, rows_to_hold_out
 from pu_bench.metrics import classification_metrics, ranking_metrics, summed_rises
@@ -32,6 +31,7 @@ from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import seeded_globals, stream
 
 CRITERION = "validation/criterion"
+T = TypeVar("T")
 
 
 @dataclass
@@ -48,13 +48,6 @@ class Outcome:
     test_rows: dict[str, np.ndarray] = field(default_factory=dict)
     test_by_epoch: dict[int, dict[str, float]] = field(default_factory=dict)
     model: tuple[Preprocessor, Any] | None = None
-
-    @contextmanager
-    def catching(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            self.error = error
 
     def record(self, estimator: Any) -> None:
         """Keep what a fitted estimator says of its own fit."""
@@ -74,14 +67,24 @@ class Outcome:
         self.tags["tuned"] = " ".join(f"{k}={literal(v)}" for k, v in trials[chosen].items())
 
 
+def _each(outcomes: Mapping[Cell, Outcome], step: Callable[[Cell], T]) -> dict[Cell, T]:
+    """Take a step for each cell that has not failed. An error becomes that one cell's outcome."""
+    results = {}
+    for cell, outcome in outcomes.items():
+        try:
+            if not outcome.error:
+                results[cell] = step(cell)
+        except Exception as error:
+            outcome.error = error
+    return results
+
+
 def group_by_split(cells: Sequence[Cell]) -> list[list[Cell]]:
     """Cells with the same training and test rows, and the same features."""
     groups = defaultdict(list)
     for cell in cells:
-        settings = cell.condition.settings
-        groups[
-            digest([settings.get(key) for key in ("dataset", "encoder", "split")]), cell.seed
-        ].append(cell)
+        settings = [cell.condition.settings.get(key) for key in ("dataset", "encoder", "split")]
+        groups[digest(settings), cell.seed].append(cell)
     return list(groups.values())
 
 
@@ -92,16 +95,13 @@ class Split:
         self.config = config = cell.config
         self.seed, self.dataset = cell.seed, dataset
         self.curves = curves  # whether to test each network after each epoch
-        check_preprocess(self.dataset.X, config.dataset.preprocess)
-        self.pretrained = cell.condition.pretrained
-        if (
-            self.pretrained
-            and dataset.X.ndim == 2
-            and not (dataset.image_shape or hasattr(dataset.X, "iloc"))
-        ):
+        check_preprocess(dataset.X, config.dataset.preprocess)
+        self.pretrained, names = cell.condition.pretrained, cell.condition.names
+        is_matrix = dataset.X.ndim == 2 and not hasattr(dataset.X, "iloc")
+        if self.pretrained and is_matrix and not dataset.image_shape:
             raise InputError(
-                f"encoder={cell.condition.names['encoder']} needs texts or images, and "
-                f"dataset={cell.condition.names['dataset']} has neither"
+                f"encoder={names['encoder']} needs texts or images, and "
+                f"dataset={names['dataset']} has neither"
             )
         self.train, self.test = self._rows()
         self.y_train, self.y_test = self.dataset.y[self.train], self.dataset.y[self.test]
@@ -180,7 +180,7 @@ class Split:
             rows = self._labels(cell)[0].tobytes()
             together[rows, None if stacks(cell.estimator()) else index].append(cell)
         for group in together.values():
-            yield from zip(group, self._run_together(group), strict=True)
+            yield from self._run_together(group).items()
 
     def _labels(self, cell: Cell) -> tuple[Rows, Mask]:
         """The training rows that the method gets, and their labels."""
@@ -190,8 +190,9 @@ class Split:
         rows = np.setdiff1d(np.arange(len(self.train)), sample.held_out_rows)
         return rows, self.y_train[rows]
 
-    def _task(self, cell: Cell, estimator: Any) -> Task:
-        rows, labels = self._labels(cell)
+    def _task(self, cell: Cell, trial: Settings | None, supplied: dict[str, Any]) -> Task:
+        """The unfitted estimator, its labels, and its checked rows if it takes any."""
+        estimator, (rows, labels) = cell.estimator(trial, **supplied), self._labels(cell)
         if not cell.condition.checked_rows:
             return estimator, labels.astype(int)
         drawn = rows_to_check(labels, cell.condition.checked_rows, self.seed)
@@ -199,62 +200,47 @@ class Split:
         checked[drawn] = self.y_train[rows[drawn]]
         return estimator, labels.astype(int), checked
 
-    def _run_together(self, cells: Sequence[Cell]) -> list[Outcome]:
+    def _run_together(self, cells: Sequence[Cell]) -> dict[Cell, Outcome]:
+        """Tune, fit and score cells that train on the same rows."""
         X = self.features[0][self._labels(cells[0])[0]]
-        outcomes = [Outcome(self._describe(cell, X)) for cell in cells]
-        offered = {}
-        for cell, outcome in zip(cells, outcomes, strict=True):
-            with outcome.catching():
-                supplied = self._supplied(cell, X)
-                if "prior" in supplied:
-                    outcome.metrics["prior/used"] = supplied["prior"]
-                if cell.condition.method.is_ours and not self.pretrained:
-                    supplied["image_shape"] = self.dataset.image_shape
-                offered[cell] = outcome, supplied
-        chosen = self._tune(X, {c: own for c, own in offered.items() if c.condition.trials})
-        ready, tasks = [], []
-        for cell, (outcome, supplied) in offered.items():
-            with outcome.catching():
-                if not outcome.error:
-                    tasks.append(self._task(cell, cell.estimator(chosen.get(cell), **supplied)))
-                    ready.append((cell, outcome))
-        by_estimator = {
-            id(task[0]): outcome for task, (_, outcome) in zip(tasks, ready, strict=True)
-        }
+        outcomes = {cell: Outcome(self._describe(cell, X)) for cell in cells}
+        supplied = _each(outcomes, lambda cell: self._supplied(cell, X, outcomes[cell]))
+        chosen = self._tune(X, {c: outcomes[c] for c in cells if c.condition.trials}, supplied)
+        tasks = _each(outcomes, lambda cell: self._task(cell, chosen.get(cell), supplied[cell]))
+        by_estimator = {id(task[0]): outcomes[cell] for cell, task in tasks.items()}
         watcher = partial(self._test_epoch, by_estimator) if self.curves else None
         start = time.perf_counter()
-        failures = fit_all(X, tasks, watcher, self.seed)
-        seconds = (time.perf_counter() - start) / max(len(tasks), 1)
-        for (cell, outcome), (estimator, *_), failure in zip(ready, tasks, failures, strict=True):
-            outcome.error, outcome.seconds = failure, outcome.seconds + seconds
-            if failure is None:
-                with (
-                    outcome.catching(),
-                    seeded_globals(self.seed, is_needed=not is_built_in(estimator)),
-                ):
-                    self._assess(cell, estimator, outcome)
+        errors = fit_all(X, list(tasks.values()), watcher, self.seed)
+        seconds = time.perf_counter() - start
+        for cell, error in zip(tasks, errors, strict=True):
+            outcomes[cell].error = error
+            outcomes[cell].seconds += seconds / len(tasks)
+
+        def assess(cell: Cell) -> None:
+            estimator = tasks[cell][0]
+            with seeded_globals(self.seed, is_needed=not is_built_in(estimator)):
+                self._assess(cell, estimator, outcomes[cell])
+
+        _each(outcomes, assess)
         return outcomes
 
     def _tune(
-        self, X: Matrix, cells: dict[Cell, tuple[Outcome, dict[str, Any]]]
+        self, X: Matrix, outcomes: dict[Cell, Outcome], supplied: dict[Cell, dict[str, Any]]
     ) -> dict[Cell, Settings]:
         """Each cell's best trial. Its method is then fitted again, on all the rows."""
-        searches, chosen = {}, {}
-        for cell, (outcome, supplied) in cells.items():
-            with outcome.catching():
-                searches[cell] = self._search(cell, supplied)
+        searches = _each(outcomes, lambda cell: self._search(cell, supplied[cell]))
         start = time.perf_counter()
         self._trials.fit(X, list(searches.values()))
-        fitted = {name for search in searches.values() for name in search.names}
-        seconds = (time.perf_counter() - start) / max(len(fitted), 1)  # of one trial
-        for cell, search in searches.items():
-            outcome = cells[cell][0]
-            with outcome.catching():
-                outcome.seconds = seconds * len(search.names)
-                best, values = self._trials.choose(search)
-                outcome.record_choice(cell.condition.trials, best, values)
-                chosen[cell] = cell.condition.trials[best]
-        return chosen
+        seconds = time.perf_counter() - start
+        fitted = {name for search in searches.values() for name in search.tasks}
+
+        def choose(cell: Cell) -> Settings:
+            outcomes[cell].seconds = seconds * len(searches[cell].tasks) / len(fitted)
+            best, values = self._trials.choose(searches[cell])
+            outcomes[cell].record_choice(cell.condition.trials, best, values)
+            return cell.condition.trials[best]
+
+        return _each(outcomes, choose)
 
     def _search(self, cell: Cell, supplied: dict[str, Any]) -> Search:
         condition, (rows, labels) = cell.condition, self._labels(cell)
@@ -264,11 +250,12 @@ class Split:
             judge = Judge.by_truth(self.y_train[rows][out], population(labels[out], scenario))
         else:
             judge = self._by_labels(cell, labels[out])
-        tasks = [self._task(cell, cell.estimator(trial, **supplied)) for trial in condition.trials]
-        names = [trial_name(condition.settings, trial) for trial in condition.trials]
-        return Search(tasks, names, out, judge)
+        settings = condition.settings | {"tuning": None}  # who chooses changes no trial's result
+        tasks = {digest([settings, t]): self._task(cell, t, supplied) for t in condition.trials}
+        return Search(tasks, out, judge)
 
     def _by_labels(self, cell: Cell, held_out_s: Mask) -> Judge:
+        """The criterion for some held-out rows, from their labels alone."""
         sample, scenario = self.sample(cell), cell.config.labeling.scenario
         key = sample.rows.tobytes(), sample.s.tobytes(), scenario
         if key not in self._rates:
@@ -283,7 +270,7 @@ class Split:
         outcomes[id(estimator)].test_by_epoch[len(so_far.risk_by_epoch_)] = found
 
     def _assess(self, cell: Cell, estimator: Any, outcome: Outcome) -> None:
-        """Indexing copies rows, so a method that writes to its input spoils no other's."""
+        """Score a fitted estimator on the test rows and any held-out ones, and diagnose it."""
         train, test = self.features
         scores, predicted = predictions(estimator, test)
         outcome.metrics["test/positive_share"] = float(self.y_test.mean())
@@ -300,7 +287,7 @@ class Split:
             outcome.metrics[CRITERION] = self._by_labels(cell, sample.held_out_s)(held_out, calls)
         outcome.record(estimator)
         rows, labels = self._labels(cell)
-        probe = probe_rows(labels, self.seed)
+        probe = probe_rows(labels, self.seed)  # indexing copies, so the method spoils no row
         outcome.faults = diagnose(
             labels[probe],
             ranking_scores(estimator, train[rows[probe]]),
@@ -311,10 +298,18 @@ class Split:
         if cell.condition.method.knows_rates:  # past η = 1 − π, to rank labelled rows low is right
             outcome.faults.pop("ranks_backwards", None)
 
-    def _supplied(self, cell: Cell, X: Matrix) -> dict[str, Any]:
-        if cell.condition.method.knows_rates:
-            return {"prior": float(self.y_train.mean()), "noise_rate": self._wrong_share(cell)}
-        return {"prior": self.prior(cell, X)} if cell.condition.method.takes_prior else {}
+    def _supplied(self, cell: Cell, X: Matrix, outcome: Outcome) -> dict[str, Any]:
+        """The arguments that the method gets from the data. The outcome records its prior."""
+        method, supplied = cell.condition.method, dict[str, Any]()
+        if method.knows_rates:
+            supplied = {"prior": float(self.y_train.mean()), "noise_rate": self._wrong_share(cell)}
+        elif method.takes_prior:
+            supplied = {"prior": self.prior(cell, X)}
+        if supplied:
+            outcome.metrics["prior/used"] = supplied["prior"]
+        if method.is_ours and not self.pretrained:
+            supplied["image_shape"] = self.dataset.image_shape
+        return supplied
 
     def _wrong_share(self, cell: Cell) -> float:
         """The share of labelled rows that are negative, which `noise=hide` leaves at 0."""

@@ -1,6 +1,12 @@
-"""The hash of the code behind a result. A run is reused only while it holds."""
+"""The hash of the code behind a result. A run is reused only while it holds.
+
+One rule says what counts: the code that turns a cell's data into its scores. That is `execution.py`,
+the modules that the cell's settings name, and all that these import. What comes before it or after
+it does not count, so neither loading the data nor storing and showing the scores retrains a cell.
+"""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -8,17 +14,19 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
+from pu_bench.checks import is_built_in
 from pu_bench.components import Given, leaves, locate
-from pu_bench.data.datasets import Dataset
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.experiments.config.cell import Condition
 from pu_bench.experiments.config.hashing import ContentHasher, digest, is_installed
 from pu_bench.experiments.running.outside_reads import named_in
 
-# Everything that computes a result is imported from here, or is named in the config.
-ROOT = "pu_bench.experiments.running.execution"
-# These compute no result, though a user's module that imports pu_bench leads to them.
-IGNORED = ("pu_bench.api", "pu_bench.cli", "pu_bench.report", "pu_bench.tables")
+TRAINS = "pu_bench.experiments.running.execution"
+# Training may import these, but they only name, store or show a result, or word an error.
+NOT_TRAINING = re.compile(
+    r"pu_bench\.(api|cli|console|errors|report|saved|tables|columns\.messages"
+    r"|experiments\.store|experiments\.config\.(hashing|paths|request))\b"
+)
 
 
 class CodeHasher:
@@ -27,18 +35,21 @@ class CodeHasher:
     def __init__(self) -> None:
         self._file = cache(_source_file)
         self._model_hash = cache(Pretrained.content_hash)
-        self._read = cache(self._hash_and_imports)
+        self._read = cache(_read)
         self._module_hashes = cache(self._hash_with_imports)
 
     def tags(self, condition: Condition) -> dict[str, str]:
-        """`modules` has the hash of each module that the cell names, and of all that they import.
+        """The tags `modules`, which has the hash of each module that counts, and `code`.
 
-        `code` covers those, and the user's own objects as they are loaded. They may come from a
+        That covers those, and the user's own objects as they are loaded. They may come from a
         notebook, or from a file that was edited after it was imported.
         """
-        loaded, named, objects = ContentHasher(with_code=True), {ROOT}, list[Any]()
-        for key, value in leaves(condition.settings):
-            if isinstance(value, Given) and not isinstance(value.value, Dataset):
+        settings = dict(condition.settings)
+        if is_built_in(locate(settings["dataset"]["_target_"])):
+            del settings["dataset"]  # the run's hash of the data covers all that our loaders do
+        loaded, named, objects = ContentHasher(with_code=True), {TRAINS}, list[Any]()
+        for key, value in leaves(settings):
+            if isinstance(value, Given):
                 objects.append(value.value)
             elif key == "_target_" or (key == "loss" and "." in str(value)):
                 objects.append(locate(value))
@@ -51,22 +62,15 @@ class CodeHasher:
         modules = " ".join(f"{hashes[name][:6]}:{name}" for name in sorted(hashes))
         return {"code": digest([hashes, own]), "modules": modules}
 
-    @staticmethod
-    def _hash_and_imports(name: str, path: Path) -> tuple[str, frozenset[str]]:
-        text_hash, imported = _read(name, path)
-        if name.partition(".")[0] == "pu_bench" or is_installed(path):
-            return text_hash, imported
-        variables, neighbours = named_in(name, path)
-        return digest([text_hash, variables]), imported | neighbours
-
     def _hash_with_imports(self, named: frozenset[str], met: frozenset[str]) -> dict[str, str]:
+        """The hash of each of these modules, and of each that their imports lead to."""
         # Of installed libraries, only those that the cell names are followed. Runs log the versions.
         packages = {name.split(".")[0] for name in named} - {"sklearn", "torch", "torchvision"}
         hashes, waiting, seen = {}, set(named | met), set()
         while waiting:
             name = waiting.pop()
             seen.add(name)
-            path = None if name.startswith(IGNORED) else self._file(name)
+            path = None if NOT_TRAINING.match(name) else self._file(name)
             if path and (name.split(".")[0] in packages or not is_installed(path)):
                 try:
                     hashes[name], imported = self._read(name, path)
@@ -80,7 +84,7 @@ class CodeHasher:
 
 
 def _module_named_by(path: str) -> str:
-    """`my` for `my.loss`, even if that is made by code in another module."""
+    """The module of a dotted path: `my` for `my.loss`, even if another module made that."""
     name = path.replace(":", ".")
     while name not in sys.modules:
         name = name.rpartition(".")[0]
@@ -103,10 +107,19 @@ def _source_file(name: str) -> Path | None:
 
 
 def _read(name: str, path: Path) -> tuple[str, frozenset[str]]:
-    """A module's hash, blind to comments, docstrings and layout, and the names that it imports."""
-    tree = ast.parse(path.read_bytes())
+    """A module's hash and what it imports. A user's also has what it may read from outside itself."""
     package = name if path.name == "__init__.py" else name.rpartition(".")[0]
-    imports = set()
+    code_hash, imported = _parsed(path.read_bytes(), package)
+    if name.partition(".")[0] == "pu_bench" or is_installed(path):
+        return code_hash, imported
+    variables, neighbours = named_in(path, package)
+    return digest([code_hash, variables]), imported | neighbours
+
+
+@cache  # by content, so a notebook's later sweeps parse only what was edited
+def _parsed(source: bytes, package: str) -> tuple[str, frozenset[str]]:
+    """The hash of some source, blind to comments, docstrings and layout, and the names it imports."""
+    tree, imports = ast.parse(source), set()
     for node in _statements(tree):
         if isinstance(node, ast.Import):
             imports |= {alias.name for alias in node.names}

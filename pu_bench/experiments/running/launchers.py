@@ -4,11 +4,6 @@ import multiprocessing
 import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import chdir
-from functools import partial, update_wrapper
-
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
 from pu_bench.errors import CellsFailedError
 from pu_bench.experiments.config.grid import Grid
@@ -29,6 +24,7 @@ def by_launcher(grid: Grid, tasks: Sequence[Task]) -> Generator[None, None, None
         if not o.key_or_group.startswith(("hydra/sweeper", "hydra.sweeper"))
     ]
     arguments = [
+        "hydra.job.name=pu-bench",
         *kept,
         "hydra/sweeper=basic",
         "hydra.sweeper.params=null",
@@ -41,7 +37,7 @@ def by_launcher(grid: Grid, tasks: Sequence[Task]) -> Generator[None, None, None
 
     def launch() -> None:
         try:
-            grid.composer.run_hydra(update_wrapper(partial(_job, tasks), _job), arguments)
+            grid.composer.run_hydra(lambda job: tasks[job.task].run(), arguments)
             ended.set_result(None)
         except Exception as error:
             ended.set_exception(error)
@@ -60,8 +56,3 @@ def by_launcher(grid: Grid, tasks: Sequence[Task]) -> Generator[None, None, None
         raise CellsFailedError(
             f"a job did not finish, and the same command picks up the rest: {error}"
         ) from error
-
-
-def _job(tasks: Sequence[Task], config: DictConfig) -> None:
-    with chdir(HydraConfig.get().runtime.cwd):  # so that hydra.job.chdir=true moves no path
-        tasks[config.task].run()

@@ -21,25 +21,21 @@ IMPORTS_BY_NAME = {"import_module", "__import__", "spec_from_file_location", "ru
 NOT_DATA = ("/proc/", "/sys/", "/dev/")
 
 
-def named_in(name: str, path: Path) -> tuple[dict[str, str], set[str]]:
+def named_in(path: Path, package: str) -> tuple[dict[str, str], set[str]]:
     """The environment variables that a module may read, and the modules that it may import."""
     nodes = list(ast.walk(ast.parse(path.read_bytes())))
     values = (getattr(node, part, None) for node in nodes for part in ("id", "attr", "value"))
     words = {value for value in values if isinstance(value, str)}
-    modules = set() if words.isdisjoint(IMPORTS_BY_NAME) else _neighbours(name, path)
+    modules = set() if words.isdisjoint(IMPORTS_BY_NAME) else _neighbours(path.parent, package)
     return environment_named(words), modules
 
 
-def _neighbours(name: str, path: Path) -> set[str]:
-    """The modules in a module's own folder, and in the folders directly inside that."""
-    package = name.split(".") if path.name == "__init__.py" else name.split(".")[:-1]
-    files = [*path.parent.glob("*.py"), *path.parent.glob("*/*.py")]
-    names = ([*package, *file.relative_to(path.parent).with_suffix("").parts] for file in files)
-    return {
-        ".".join(parts).removesuffix(".__init__")
-        for parts in names
-        if all(map(str.isidentifier, parts))
-    }
+def _neighbours(folder: Path, package: str) -> set[str]:
+    """The modules in a package's folder, and in the folders directly inside that."""
+    files = [*folder.glob("*.py"), *folder.glob("*/*.py")]
+    paths = (file.relative_to(folder).with_suffix("").parts for file in files)
+    names = (".".join([package, *parts]) for parts in paths if all(map(str.isidentifier, parts)))
+    return {name.removesuffix(".__init__").lstrip(".") for name in names}
 
 
 class OpenedFiles:
@@ -87,7 +83,7 @@ class OpenedFiles:
 
 @cache
 def opened_files() -> OpenedFiles:
-    """The one of this process, since an audit hook cannot be removed."""
+    """This process's record. There is only one, since an audit hook cannot be removed."""
     return OpenedFiles()
 
 
@@ -117,7 +113,7 @@ def _short(file: Path) -> Path:
 
 
 def _content_hash(file: Path) -> str:
-    """A file that is not there counts too, since it may come."""
+    """The hash of a file. One that is not there has a hash too, since it may come."""
     if not os.path.isfile(file):  # noqa: PTH113 (which, unlike pathlib's, raises no error)
         return "absent"
     status = file.stat()

@@ -37,6 +37,7 @@ def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
     """A step for each distinct cell key, those with the most data first."""
     for device in {cell.config.device for cell in cells}:
         resolve_device(device)
+    # Of the cells that share a key, the first stands for all.
     unique = list({cell.key: cell for cell in reversed(cells)}.values())[::-1]
     undelivered = filter(None, map(pending.read, pending.waiting(store.pending)))
     stored = latest([*undelivered, *store.runs({cell.key for cell in unique})])
@@ -68,14 +69,14 @@ def _why_train(run: Run | None, hashes: dict[str, str], save: list[str], force: 
         return "forced"
     if any(run.tags.get(tag, hashes[tag]) != hashes[tag] for tag in ("data", "source")):
         return "whose data changed"
-    # Another's runs stand as they were made, whatever has been edited since.
-    if run.tags["code"] != hashes["code"] and not run.is_imported:
-        edited = mixed_modules([run.tags["modules"], hashes["modules"]])
-        return "whose code changed" + (f" in {' and '.join(edited[:3])}" if edited else "")
-    if not run.is_imported and (file := changed_file(run.tags.get("files", ""))):
-        return f"whose file {file} changed"
-    if run.status == "FAILED" and not run.is_imported:
-        return "that failed before"
+    if not run.is_imported:  # another's runs stand as they were made, whatever was edited since
+        if run.tags["code"] != hashes["code"]:
+            edited = mixed_modules([run.tags["modules"], hashes["modules"]])
+            return "whose code changed" + (f" in {' and '.join(edited[:3])}" if edited else "")
+        if file := changed_file(run.tags.get("files", "")):
+            return f"whose file {file} changed"
+        if run.status == "FAILED":
+            return "that failed before"
     lacking = [kind for kind in dict.fromkeys(save) if kind not in run.saved]
     return f"with no saved {' or '.join(lacking)}" if lacking else None
 
@@ -84,7 +85,9 @@ def describe(steps: Sequence[Step]) -> str:
     counts = Counter(step.reason for step in steps)
     why = ", ".join(f"{n} {reason}" for reason, n in counts.items() if reason)
     reused = counts[None]
-    text = f"Cells: {reused} reused, {len(steps) - reused} to train" + (why and f" ({why})")
+    text = f"Cells: {reused} reused, {len(steps) - reused} to train"
+    if why:
+        text += f" ({why})"
     if other := sum(step.imported_code not in (None, step.hashes["code"]) for step in steps):
         text += f". {other} imported runs come from other code; force=true trains them again"
     return text

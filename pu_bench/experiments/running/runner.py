@@ -1,9 +1,8 @@
 """Train the cells that the store does not hold yet, and log them."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
-from functools import partial
 
 import torch
 
@@ -16,30 +15,28 @@ from pu_bench.experiments.running.launchers import by_launcher, needs_launcher
 from pu_bench.experiments.running.outside_reads import opened_files
 from pu_bench.experiments.running.plan import Step
 from pu_bench.experiments.running.recording import Recorder
-from pu_bench.experiments.running.tasks import MOST_CELLS_A_TASK, Executor, Task, in_this_process
+from pu_bench.experiments.running.tasks import Task
 from pu_bench.experiments.running.workers import in_workers
 from pu_bench.experiments.store import pending
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
 
+MOST_CELLS_A_TASK = 400
+
 
 def carry_out(plan: Sequence[Step], grid: Grid, store: Store, sweep: str) -> dict[str, Run]:
-    """Each cell's run by its key, as read from the store once all have ended."""
+    """Train and log what the plan says. Returns each cell's run by its key, from the store."""
     steps = {step.cell.key: step for step in plan if step.reason}
     if steps:
         pending.prepare(store.pending)
         opened_files().clear()
         _embed_once(list(steps.values()))
-        recorder = Recorder.of(grid, sweep)
-        tasks = [
-            task
-            for group in group_by_split([step.cell for step in steps.values()])
-            for task in Task([steps[cell.key] for cell in group], recorder, store.pending).cut(
-                MOST_CELLS_A_TASK
-            )
-        ]
-        _train(tasks, _executor(grid), store)
+        recorder, tasks = Recorder.of(grid, sweep), []
+        for group in group_by_split([step.cell for step in steps.values()]):
+            whole = Task([steps[cell.key] for cell in group], recorder, store.pending)
+            tasks += whole.cut(MOST_CELLS_A_TASK)
+        _deliver_meanwhile(_train(tasks, grid), len(steps), store)
     try:
         pending.deliver(store)
     except StoreError as error:
@@ -69,26 +66,28 @@ def _embed_once(steps: Sequence[Step]) -> None:
             )
 
 
-def _executor(grid: Grid) -> Executor:
-    if not grid.is_multirun:
-        return in_this_process
-    if needs_launcher(grid):
-        return partial(by_launcher, grid)
+def _train(tasks: Sequence[Task], grid: Grid) -> Generator[None, None, None]:
+    """Run the tasks, and yield whenever there may be new results to deliver."""
     # Forks are unsafe on macOS, and once CUDA has started.
     wants_gpu = torch.cuda.is_available() and any(c.config.device != "cpu" for c in grid.cells)
-    if grid.controls.workers == 0 or sys.platform != "linux":
-        return in_this_process
-    if wants_gpu or torch.cuda.is_initialized():
-        return in_this_process
-    return partial(in_workers, workers=grid.controls.workers)
+    can_fork = sys.platform == "linux" and not (wants_gpu or torch.cuda.is_initialized())
+    if grid.is_multirun and needs_launcher(grid):
+        yield from by_launcher(grid, tasks)
+    elif grid.is_multirun and can_fork and grid.controls.workers != 0:
+        yield from in_workers(tasks, grid.controls.workers)
+    else:
+        for task in tasks:
+            task.run()
+            yield
 
 
-def _train(tasks: Sequence[Task], executor: Executor, store: Store) -> None:
-    total, folder = sum(len(task.steps) for task in tasks), store.pending
+def _deliver_meanwhile(training: Generator[None, None, None], total: int, store: Store) -> None:
+    """Log the results as they come, and show how many of the `total` have."""
+    folder = store.pending
     earlier = {path.stem for path in pending.waiting(folder)}
     seen, store_is_up = set[str](), True
-    with counting("Training", total) as show, closing(executor(tasks)) as moments:
-        for _ in moments:
+    with counting("Training", total) as show, closing(training):
+        for _ in training:
             seen |= {path.stem for path in pending.waiting(folder)} - earlier
             show(min(len(seen), total))
             try:

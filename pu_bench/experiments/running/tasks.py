@@ -1,6 +1,6 @@
 """The unit of work: cells that share rows. A task saves its results, and never talks to MLflow."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,8 +11,6 @@ from pu_bench.experiments.running.plan import Step
 from pu_bench.experiments.running.recording import Recorder
 from pu_bench.experiments.store import pending
 from pu_bench.experiments.store.runs import now
-
-MOST_CELLS_A_TASK = 400
 
 
 @dataclass(frozen=True)
@@ -37,13 +35,3 @@ class Task:
     def cut(self, size: int) -> list["Task"]:
         firsts = range(0, len(self.steps), size)
         return [replace(self, steps=self.steps[first : first + size]) for first in firsts]
-
-
-# Runs tasks, and yields whenever there may be new results to deliver.
-Executor = Callable[[Sequence[Task]], Generator[None, None, None]]
-
-
-def in_this_process(tasks: Sequence[Task]) -> Generator[None, None, None]:
-    for task in tasks:
-        task.run()
-        yield

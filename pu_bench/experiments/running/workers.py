@@ -31,7 +31,7 @@ class _Worker:
     started: int
 
 
-def in_workers(tasks: Sequence[Task], workers: int | None = None) -> Generator[None, None, None]:
+def in_workers(tasks: Sequence[Task], workers: int | None) -> Generator[None, None, None]:
     cores = joblib.cpu_count()
     workers = min(workers or min(cores, MOST_WORKERS), len(tasks))
     threads = max(1, min(cores // workers, torch.get_num_threads()))
@@ -83,7 +83,7 @@ def _end_with_parent() -> None:
 
 
 def _collect(reader: Connection, worker: _Worker) -> list[Task]:
-    """What is left to do. If a worker crashed, halving its task finds the cell at fault."""
+    """The tasks that an ended worker leaves to do. If it crashed, halving finds the cell at fault."""
     worker.process.join()
     task = worker.task
     with reader:

@@ -30,8 +30,9 @@ FILES = {"scores": SCORES, "model": models.CONTENT}  # by their names in `save`
 def portable(run: Run, store: Store) -> Run:
     """The whole run, with nothing of this machine or this store in it."""
     paths = [path for kind, path in FILES.items() if kind in run.saved]
-    is_cut_short = len(run.tags.get("config", "")) >= LONGEST_VALUE
-    run = store.whole(run, paths + [CONFIG] * is_cut_short)
+    if len(run.tags.get("config", "")) >= LONGEST_VALUE:  # the tag is cut short
+        paths.append(CONFIG)
+    run = store.whole(run, paths)
     files, params, tags = dict(run.files), without_folders(run.params), _own_tags(run)
     config = files.pop(CONFIG).decode() if CONFIG in files else tags.get("config", "")
     if any(params[key] != run.params[key] for key in params if not key.startswith("dataset.")):
@@ -40,19 +41,14 @@ def portable(run: Run, store: Store) -> Run:
         encoders = models.encoder_names(files[models.CONTENT])
         if without_folders(encoders) != encoders:  # it keeps even ./folder as an absolute path
             del files[models.CONTENT]
-    tags = without_folders(tags) | {"config": _config(config), "cell": portable_key(run)}
+    tags = without_folders(tags) | {"config": _config(config)}
+    tags["cell"] = tags.pop("portable_cell", tags["cell"])
     with suppress(KeyError, ValueError):  # no command, or one that was cut short inside quotes
         tags["command"] = shlex.join(without_folders(shlex.split(run.tags["command"])))
-    tags.pop("portable_cell", None)
     name, receipt = run.name, run.tags.get("receipt", run.run_id)
     if without_folders(name) != name:  # it may be cut short inside a folder's name
         name = name.partition("/")[0].rpartition(" ")[0]
     return replace(run, name=name, params=params, tags=tags, files=files, run_id=receipt)
-
-
-def portable_key(run: Run) -> str:
-    """The key that its cell has where its files lie in the working folder."""
-    return run.tags.get("portable_cell", run.tags["cell"])
 
 
 def _own_tags(run: Run) -> dict[str, str]:

@@ -113,7 +113,7 @@ class ByClient:
             return Path(self.client.download_artifacts(run_id, path, folder)).read_bytes()
 
     def receipts(self) -> set[str]:
-        """Those of the runs that were logged to their end."""
+        """The receipts of the runs that were logged to their end."""
         ended = [run for run in self.search("") if run.info.status != "RUNNING"]
         return {run.data.tags.get("receipt", run.info.run_id) for run in ended}
 
@@ -129,7 +129,7 @@ class ByClient:
                 self.client.set_tag(run_id, tag, value, synchronous=True)
 
     def add_against_noise(self) -> None:
-        """Give this metric to the runs of the first release, which lack it."""
+        """Give the metric behind the charts against noise to each run that lacks it."""
         for run in self.read(None):
             for key, value, step in run.against_noise():
                 self.client.log_metric(run.run_id, key, value, run.ended, step, synchronous=True)

@@ -18,14 +18,14 @@ _makers: list[subprocess.Popen[bytes]] = []
 
 
 def start_making() -> None:
-    """In another process, which ends by itself and leaves no trace if no store is needed."""
+    """Make one in another process, which ends by itself and leaves no trace if none is needed."""
     command = [sys.executable, "-P", "-m", __name__]
     _makers.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
 
 
 @cache
 def empty_store() -> tuple[bytes, str | None]:
-    """Its file's content, and its schema revision."""
+    """A new store's content, and its schema revision."""
     for maker in _makers:
         made, _ = maker.communicate()
         if maker.returncode == 0:

@@ -1,7 +1,10 @@
 """Results wait on disk until MLflow has them, so a kill or a lost server costs no training."""
 
+import signal
+import threading
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +12,6 @@ from filelock import FileLock
 
 from pu_bench.console import warn
 from pu_bench.drafts import drafting
-from pu_bench.experiments.store.interrupts import uninterrupted
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import RefusedError, Store
 
@@ -43,7 +45,7 @@ def waiting(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> Run | None:
-    """None for a file that holds no result, or that another sweep has just delivered."""
+    """A file's run. None if it holds no result, or if another sweep has just delivered it."""
     try:
         run = Run.from_json(path.read_bytes())
     except (ValueError, FileNotFoundError, IsADirectoryError):
@@ -61,7 +63,7 @@ def deliver(store: Store) -> set[str]:
         largest = max((path.stat().st_size for path in paths), default=0)  # with a saved model
         size = max(1, min(store.backend.batch_size, MOST_BYTES_A_BATCH // (largest + 1)))
         for first in range(0, len(paths), size):
-            with uninterrupted():
+            with _uninterrupted():
                 _deliver_batch(paths[first : first + size], store)
     return {path.stem for path in paths}
 
@@ -104,3 +106,26 @@ def _set_aside(path: Path, reason: str) -> None:
     name = f"{path.stem}.json"
     path.rename(folder / (f"{uuid.uuid4().hex}-{name}" if (folder / name).exists() else name))
     warn(f"{path.with_name(name)} is moved to {folder}: {reason}")
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back a first Ctrl-C or SIGTERM until the block ends. A second takes effect at once."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+
+    def hold(number: int, _: object) -> None:
+        if received:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    handlers = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if received:
+        signal.raise_signal(received[0])

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from pu_bench.experiments.config.cell import Cell
-from pu_bench.experiments.config.request import RUN_CONTROLS
 from pu_bench.experiments.store.runs import Run
 
 COLUMNS = ("dataset", "method", "noise", "noise.rate", "prior", "seed")
@@ -60,67 +59,63 @@ def swept_keys(cells: Sequence[Cell]) -> list[str]:
 
 
 def _overridden(cells: Sequence[Cell]) -> list[str]:
-    keys = dict.fromkeys(key for cell in cells for key in cell.condition.overrides)
-    return [key for key in keys if key.split(".")[0] not in RUN_CONTROLS]
+    return list(dict.fromkeys(key for cell in cells for key in cell.condition.overrides))
 
 
-def run_table(cells: Sequence[Cell], runs: Mapping[str, Run]) -> pd.DataFrame:
-    """What reports read: a row for each cell, whether or not it has a run."""
+def run_table(runs: Mapping[str, Run], cells: Sequence[Cell] | None = None) -> pd.DataFrame:
+    """Runs, which are given by their cell keys, as a DataFrame of settings, tags and metrics.
+
+    With `cells` there is a row for each of those, whether or not it has a run: reports read that.
+    Without, there is a row for each run, with all its params: `sweep` and `load_runs` return that.
+    """
+    settings = pd.DataFrame(_params(runs) if cells is None else _settings(cells))
+    keys = settings["cell"].tolist()
+    stale = outdated(runs[key] for key in dict.fromkeys(keys) if key in runs)
+    outcomes = pd.DataFrame([_outcome(runs.get(key), stale) for key in keys])
+    table = pd.concat([settings, outcomes], axis=1)
+    return table.drop(columns="modules") if cells is None else table  # it is too long to read
+
+
+def _settings(cells: Sequence[Cell]) -> dict[str, Any]:
+    """The columns that say what each cell was asked to be."""
     # The device that a run had is among its tags, whichever was asked for.
-    keys = [key for key in dict.fromkeys([*COLUMNS, *_overridden(cells)]) if key not in TAGS]
-    columns = {key: _kept_apart([cell.value(key) for cell in cells]) for key in keys}
-    stale = outdated(runs[key] for key in {cell.key for cell in cells} if key in runs)
-    rows = [
-        {"part": c.condition.part, "cell": c.key, "sees_true_labels": c.condition.sees_true_labels}
-        | {"is_network": c.condition.method.is_network}
-        | _outcome(runs.get(c.key), stale)
-        for c in cells
-    ]
-    return pd.concat([pd.DataFrame(columns), pd.DataFrame(rows)], axis=1)
+    keys = [key for key in (*COLUMNS, *_overridden(cells)) if key not in TAGS]
+    return {key: _kept_apart([cell.value(key) for cell in cells]) for key in keys} | {
+        "part": [cell.condition.part for cell in cells],
+        "cell": [cell.key for cell in cells],
+        "sees_true_labels": [cell.condition.sees_true_labels for cell in cells],
+        "is_network": [cell.condition.method.is_network for cell in cells],
+    }
 
 
-def runs_frame(runs: Collection[Run]) -> pd.DataFrame:
-    """What `sweep` and `load_runs` return: a row for each run, with its params and its metrics."""
-    keys = dict.fromkeys([*COLUMNS, *sorted({key for run in runs for key in run.params})])
-    params = {key: _typed([run.params.get(key) for run in runs], key) for key in keys}
-    stale = outdated(runs)
-    rows = [
-        {"cell": run.tags["cell"], "sees_true_labels": run.tags.get("sees_true_labels") == "true"}
-        | _outcome(run, stale)
-        for run in runs
-    ]
-    outcomes = pd.DataFrame(rows).drop(columns="modules")
-    metrics = sorted(name for name in outcomes if "/" in name)
-    return pd.concat(
-        [pd.DataFrame(params), outcomes[metrics], outcomes.drop(columns=metrics)], axis=1
-    )
+def _params(runs: Mapping[str, Run]) -> dict[str, Any]:
+    """The columns that say what each run was logged as."""
+    keys = (*COLUMNS, *sorted({key for run in runs.values() for key in run.params}))
+    return {key: _typed([run.params.get(key) for run in runs.values()], key) for key in keys} | {
+        "cell": list(runs),
+        "sees_true_labels": [run.tags.get("sees_true_labels") == "true" for run in runs.values()],
+    }
 
 
 def _outcome(run: Run | None, stale: Collection[str]) -> dict[str, Any]:
-    """The status is finished, failed, outdated or missing. Only the first has metrics."""
+    """A run's status (finished, failed, outdated or missing), its tags, and metrics if finished."""
     if run is None:
         return {"status": "missing", "run_id": ""} | dict.fromkeys(TAGS, "")
     status = "outdated" if run.tags["cell"] in stale else run.status.lower()
-    tags = {tag: run.tags.get(tag, "") for tag in TAGS}
-    return (
-        {"status": status, "run_id": run.run_id}
-        | tags
-        | (run.metrics if status == "finished" else {})
-    )
+    row = {"status": status, "run_id": run.run_id} | {tag: run.tags.get(tag, "") for tag in TAGS}
+    return row | run.metrics if status == "finished" else row
 
 
 def _kept_apart(values: list[Any]) -> list[Any]:
-    """As text where pandas would take two for one: 1 feature is not 1.0 of the features."""
-    spellings = {repr(value) for value in values}
-    if len(set(values)) == len(spellings) == len({str(value) for value in values}):
-        return values
-    return list(
-        map(str if len({str(value) for value in values}) == len(spellings) else repr, values)
-    )
+    """The values, as text if pandas would take two for one: 1 feature is not 1.0 of the features."""
+    texts, spellings = list(map(str, values)), list(map(repr, values))
+    if len(set(texts)) < len(set(spellings)):
+        return spellings
+    return values if len(set(values)) == len(set(texts)) else texts
 
 
 def _typed(texts: list[str | None], key: str) -> pd.Series:
-    """MLflow holds params as text. A column of numbers, or of True and False, is read back."""
+    """Read back a column of numbers, or of True and False, from the text that MLflow holds."""
     column = pd.Series([None if text == "None" else text for text in texts], dtype=object)
     if set(column.dropna()) <= {"True", "False"} and column.notna().any():
         return column.map({"True": True, "False": False})

@@ -69,7 +69,7 @@ def _transaction(file: Path) -> Iterator[sqlite3.Connection]:
 
 
 def schema_revision(file: Path) -> str | None:
-    """None for a database with no tables. Raises sqlite3's error for a file that is no database."""
+    """A store's revision, or None if it has no tables. sqlite3 raises if it is no database."""
     with _transaction(file) as db:
         if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
             return None
@@ -77,7 +77,7 @@ def schema_revision(file: Path) -> str | None:
 
 
 def serves(revision: str | None) -> bool:
-    """Not a store that is newer than the installed MLflow, whose UI could not show it."""
+    """Whether a revision is tested, and is not too new for the installed MLflow's UI to show."""
     installed = tuple(int(part) for part in version("mlflow").split(".")[:2])
     return revision in TESTED_REVISIONS and TESTED_REVISIONS[revision] <= installed
 
@@ -134,6 +134,7 @@ class ByTables(ByClient):
                 _insert_points(db, key, run.ended, run.points())
 
     def add_against_noise(self) -> None:
+        """As the client does. The metric is also put first, where MLflow's comparisons open."""
         runs = self.read(None)
         with _transaction(self.file) as db:
             for run in runs:
@@ -146,7 +147,7 @@ class ByTables(ByClient):
         return file.read_bytes() if file.is_file() else None
 
     def receipts(self) -> set[str]:
-        """Those of deleted runs too, whose rows keep their ids."""
+        """The receipts of all runs. A deleted one counts too, since its row keeps its id."""
         with _transaction(self.file) as db:
             query = "SELECT run_uuid FROM runs UNION SELECT value FROM tags WHERE key = 'receipt'"
             return {receipt for (receipt,) in db.execute(query)}

@@ -152,13 +152,13 @@ _DRIVER_PACKAGES = {
 
 
 def _as_failed(run: Run) -> Run:
-    """An impossible result that is in the store already must reach no mean."""
+    """Mark as failed an impossible run that is in the store already, so that no mean has it."""
     tags = run.tags | {"error": f"the imported run is impossible: {run.flaw}"}
     return replace(run, status="FAILED", metrics={}, tags=tags)
 
 
 def _storable(run: Run, receipt: str) -> Run:
-    """With names and texts that every MLflow store takes."""
+    """The run, with names and texts that every MLflow store takes."""
 
     def key(name: str) -> str:
         return re.sub(r"[^\w\-. :/]", "_", name)[:LONGEST_KEY]

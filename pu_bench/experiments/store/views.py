@@ -21,7 +21,7 @@ NAME_COLUMN = "attributes.`Run Name`"
 
 
 def save_views(store: Store, views: Sequence[View]) -> None:
-    """Replace those with the same keys. One with no runs is removed."""
+    """Save views in place of those with the same keys. One with no runs is removed."""
     with store.clear_errors():
         for view in views:
             store.backend.set_group_tags(f"view.{view.key}", view.groups)
@@ -29,14 +29,14 @@ def save_views(store: Store, views: Sequence[View]) -> None:
 
 
 def save_sweep(store: Store, view: View) -> None:
-    """Under its own key, so that its link lasts, and as the latest sweep."""
+    """Save a sweep's view under its own key, so that its link lasts, and as the latest sweep."""
     save_views(store, [view])
     with store.clear_errors():
         _save(store, LATEST, _title(view, "Latest sweep"), _state(view) if view.groups else None)
 
 
 def save_every_run(store: Store) -> None:
-    """The plain list, with columns that tell runs apart. It is saved once for a store."""
+    """Save the plain list of runs, with columns that tell them apart."""
     params = [f"params.`{key}`" for key in ("dataset", "method", "noise", "noise.rate", "prior")]
     columns = [*_columns(USUAL_METRICS), *params, "params.`seed`"]
     with store.clear_errors():
@@ -60,7 +60,8 @@ def address(store: Store, key: str | None) -> str:
     runs = f"/#/experiments/{store.experiment_id}/runs?workflowType=machine_learning"
     if key is None:
         return runs
-    return f"{runs}&viewStateShareKey={key}" + "&compareRunsMode=CHART" * key.startswith("noise-")
+    view = f"{runs}&viewStateShareKey={key}"
+    return f"{view}&compareRunsMode=CHART" if key.startswith("noise-") else view
 
 
 def _save(store: Store, key: str, title: str, state: dict[str, Any] | None) -> None:

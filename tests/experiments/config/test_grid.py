@@ -42,7 +42,7 @@ def test_interpolations_follow_each_cell(cells):
 def test_every_yaml_file_composes_and_passes_its_schema(cells, choice):
     group, name = choice.split("=")
     expanded = cells(f"{choice} {NEEDS.get(choice, '')}")
-    assert expanded[0].condition.overrides[group] == choice
+    assert group == "experiment" or expanded[0].condition.names[group] == name
     assert len(describe_options(group)[name]) > 10
 
 
@@ -130,18 +130,36 @@ def test_it_works_inside_another_hydra_application(cells):
         assert hydra.compose("config").seed == 0
 
 
-def test_a_root_config_needs_no_later_key(cli, store, write):
-    """One that was copied from the first release has none of them."""
+def test_a_root_config_that_lacks_a_key_is_told_which(cli, write):
     shipped = (Path(__file__).parents[3] / "configs/config.yaml").read_text()
-    older, dropped = re.subn(r"(?m)^  (- encoder|prior|balance):.*\n", "", shipped)
-    assert dropped == 3
-    write("conf/older.yaml", older)
-    line = "run -m dataset=digits trainer.epochs=1 prior=known workers=0"
-    own = f"{line} --config-dir conf --config-name older"
-    assert cli(own).code == 0
-    assert "1 reused" in cli(line).out
-    assert "no such folder" in cli(own, "encoder=./absent").err
-    assert "needs texts or images" in cli(own, "dataset=heart +encoder=minilm,resnet18").err
+    write("conf/mine.yaml", re.sub(r"  balance:.*\n", "", shipped))
+    reply = cli("run --config-dir conf --config-name mine")
+    assert (reply.code, "trainer.balance" in reply.err) == (2, True)
+
+
+def test_a_later_sweep_composes_only_the_options_that_are_new(cells, monkeypatch):
+    cells("dataset=heart,digits method=nnpu noise=hide")
+    cells("method=ramp")
+    monkeypatch.setattr(hydra, "compose", None)
+    (cell,) = cells("dataset=digits method=ramp")
+    assert cell.name == "ramp digits contaminate=0.0 prior=corrected seed=0"
+
+
+def test_a_later_sweep_has_its_own_time_and_working_folder(cells, tmp_path, monkeypatch):
+    line = "output_dir=${hydra:runtime.cwd}/${now:%S_%f}"
+    first = cells(line)[0].config.folder
+    monkeypatch.chdir(tmp_path)
+    second = cells(line)[0].config.folder
+    assert (second.parent, second.name != first.name) == (tmp_path, True)
+
+
+def test_an_edit_to_a_shipped_file_reaches_the_next_sweep(cells, monkeypatch):
+    cells("method=ramp")
+    read, compose, composed = Path.read_bytes, hydra.compose, []
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file).replace(b"0.0001", b"0.1"))
+    monkeypatch.setattr(hydra, "compose", lambda *a, **k: composed.append(a) or compose(*a, **k))
+    cells("method=ramp")
+    assert composed
 
 
 class Switched(PUClassifier):

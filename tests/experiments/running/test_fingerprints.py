@@ -1,4 +1,8 @@
+from pathlib import Path
+
 import pytest
+
+import pu_bench
 
 SHAPES = """
     import torch
@@ -112,3 +116,33 @@ def test_whatever_a_module_reads_from_outside_itself_counts(
     assert "1 reused" in sweep_with(1)
     assert "0 reused, 1 to train (1 whose" in sweep_with(-1)
     assert [run.metrics["test/roc_auc"] > 0.5 for run in store.runs()] == [True, False]
+
+
+TABLE = "run dataset=table dataset.file=heart.csv dataset.label=disease trainer.epochs=1"
+COMPUTE_NOTHING = """tables/page tables/checks/leaks tables/model saved/container saved/migrate
+    columns/files columns/formats columns/headers columns/labels columns/messages data/tables
+    console errors experiments/store/tracking experiments/store/models report/sweep api/sweeps"""
+CAN_ALTER_A_RESULT = """training/losses training/trainer methods/risk methods/tuning data/labeling
+    data/noise data/splitting data/preprocessing columns/features columns/scaling columns/schema
+    columns/kinds columns/cells metrics seeds correction/estimate experiments/config/cell
+    experiments/config/schema experiments/running/execution experiments/running/trials"""
+
+
+def test_of_our_own_code_only_that_which_trains_counts(cli, store, monkeypatch):
+    package, read = Path(pu_bench.__file__).parent, Path.read_bytes
+    Path("heart.csv").write_bytes(read(package / "data/bundle/heart_cleveland.csv"))
+    cli(TABLE)
+
+    def plan_after_editing(names):
+        files = [package / f"{name}.py" for name in names]
+        assert all(file.is_file() for file in files)
+        monkeypatch.setattr(
+            Path, "read_bytes", lambda file: read(file) + (b"EDITED = 1" if file in files else b"")
+        )
+        return cli(TABLE, "dry_run=true").out
+
+    assert "1 reused" in plan_after_editing(COMPUTE_NOTHING.split())
+    for name in CAN_ALTER_A_RESULT.split():
+        assert f"whose code changed in pu_bench.{name.replace('/', '.')})" in plan_after_editing(
+            [name]
+        )
