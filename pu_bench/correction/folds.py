@@ -1,6 +1,7 @@
 """Held-out scores are honest only if no model has seen the row's label, or a copy of it."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -53,7 +54,7 @@ def without_copies(X: RawFeatures, s: Mask) -> tuple[Rows, Rows]:
     600
     """
     every, patterns = np.arange(len(s)), row_patterns(X)
-    if patterns.max() + 1 < FEW_PATTERNS or not share_labels(s, patterns):
+    if patterns.max() + 1 < FEW_PATTERNS or _agreement(s, patterns) < SAME_LABEL:
         return every, every
     _, first, copy_of = np.unique(2 * patterns + s, return_index=True, return_inverse=True)
     return np.sort(first), np.argsort(np.argsort(first))[copy_of]
@@ -66,28 +67,39 @@ def merged_weights(weights: RowWeights | None, places: Rows) -> RowWeights | Non
 
 def share_labels(s: Mask, patterns: np.ndarray) -> bool:
     """Whether the rows equal to a labelled one are nearly all labelled too, beyond chance."""
+    return bool(_agreement(s, patterns) - s.mean() >= SAME_LABEL * (1 - s.mean()))
+
+
+def _agreement(s: Mask, patterns: np.ndarray) -> float:
+    """The labelled share of the rows that equal a labelled one, or 0 if there are none."""
     sizes, labelled = np.bincount(patterns), np.bincount(patterns, s)
-    twins = labelled @ (sizes - 1)
-    return bool(
-        twins and labelled @ (labelled - 1) / twins - s.mean() >= SAME_LABEL * (1 - s.mean())
-    )
+    return float(labelled @ (labelled - 1) / max(labelled @ (sizes - 1), 1))
 
 
 def row_patterns(X: RawFeatures, in_any_order: bool = False) -> np.ndarray:
     """A number for each row, counted from 0, which equal rows share.
 
-    `in_any_order` also joins rows that have the same values in other columns, signs aside.
+    In a DataFrame, `in_any_order` also joins rows that have the same values in other columns,
+    signs aside.
     """
-    import pandas as pd
-
+    if hasattr(X, "columns"):
+        return _frame_patterns(X, in_any_order)
     if is_sparse(X):
         X = X.tocsr() @ np.random.default_rng(0).random(X.shape[1])
-    table: pd.DataFrame = (
-        X if hasattr(X, "iloc") else pd.DataFrame(X.reshape(len(X), -1), copy=False)
-    )
+    # An array is hashed by row, which on images is several times as quick as by column.
+    rows, numbers = np.asarray(X).reshape(len(X), -1), dict[int, int]()
+    keys = (repr(row.tolist()) if rows.dtype == object else row.tobytes() for row in rows)
+    return np.array([numbers.setdefault(hash(key), len(numbers)) for key in keys])
+
+
+def _frame_patterns(table: Any, in_any_order: bool) -> np.ndarray:
+    import pandas as pd
+
     keys = np.zeros(len(table), np.uint64)
     for _, column in table.items():
         cells = column.abs() if in_any_order and column.dtype == float else column
+        if cells.dtype == object:  # such as lists, which have no hash
+            cells = cells.astype(str)
         hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()
         keys = keys * np.uint64(1 if in_any_order else 1_000_003) + hashes
     return np.asarray(pd.factorize(keys)[0])
