@@ -15,7 +15,7 @@ from pu_bench.errors import (
     RanksBackwardsWarning,
     TooFewPositivesWarning,
 )
-from pu_bench.metrics import ranking_metrics
+from pu_bench.metrics import auc_error_by_chance, ranking_metrics
 from pu_bench.seeds import stream
 
 PROBE_ROWS = 200  # of each kind, labelled and unlabelled
@@ -82,8 +82,9 @@ def diagnose(
     called = f"{predicted_positive:.1%} of rows are called positive{beside}"
     if predicted_positive in (0, 1):
         found["one_class"] = f"predicts one class: {called}"
-    auc, standard_error = _labelled_auc(np.asarray(s, bool), scores)
-    if auc < 0.5 - BEYOND_CHANCE * standard_error:
+    s = np.asarray(s, bool)
+    auc = ranking_metrics(s, scores)["roc_auc"] if s.any() and not s.all() else 0.5
+    if auc < 0.5 and 0.5 - auc > BEYOND_CHANCE * auc_error_by_chance(s.sum(), (~s).sum()):
         found["ranks_backwards"] = (
             f"ranks backwards: its own labelled rows score below the rest (AUC {auc:.2f}). "
             f"Do not use its scores{advice}"
@@ -94,12 +95,3 @@ def diagnose(
             f"score highest{advice}"
         )
     return found
-
-
-def _labelled_auc(s: Mask, scores: Scores) -> tuple[float, float]:
-    """The AUC of labelled against unlabelled rows, and its standard error by chance (Mann–Whitney)."""
-    labelled, unlabelled = int(s.sum()), int((~s).sum())
-    pairs = labelled * unlabelled
-    if not pairs:
-        return 0.5, np.inf
-    return ranking_metrics(s, scores)["roc_auc"], float(np.sqrt((len(s) + 1) / (12 * pairs)))

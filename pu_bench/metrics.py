@@ -38,10 +38,9 @@ def ranking_metrics(y: Mask, scores: np.ndarray) -> dict[str, float]:
     }
 
 
-def one_class_message(predicted_positive: float, prior: float | None) -> str:
-    """Kept for programs that were written against the first release."""
-    beside = "" if prior is None else f", against a prior of {prior:.1%}"
-    return f"predicts one class: {predicted_positive:.1%} of rows are called positive{beside}"
+def auc_error_by_chance(positives: int, negatives: int) -> float:
+    """The standard deviation of the ROC-AUC of random scores, as in Mann and Whitney's test."""
+    return float(np.sqrt((positives + negatives + 1) / (12 * positives * negatives)))
 
 
 def summed_rises(risks: Sequence[float]) -> float:

@@ -5,13 +5,14 @@ from typing import Literal
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.metrics import roc_auc_score
+from sklearn.utils import assert_all_finite
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, RowWeights, Scores
 from pu_bench.checks import Rate, Scenario, Share, check_arguments
 from pu_bench.data.marks import population, read_marks
 from pu_bench.data.weights import or_ones
 from pu_bench.errors import InputError
+from pu_bench.metrics import ranking_metrics
 
 ScoreName = Literal["lee_liu", "pu_auc", "precision", "recall", "f1", "accuracy"]
 
@@ -73,7 +74,9 @@ class Scorer:
     def __call__(self, estimator: BaseEstimator, X: FeaturesLike, y: LabelsLike) -> float:
         s, codes = read_marks(y)
         if self.name == "pu_auc":
-            return float(roc_auc_score(s, ranking_scores(estimator, X)))
+            scores = ranking_scores(estimator, X)
+            assert_all_finite(scores)
+            return ranking_metrics(s, scores)["roc_auc"]
         predicted = np.asarray(estimator.predict(X)) == codes[1]
         if self.name == "lee_liu":
             return lee_liu(s, predicted, self.scenario)

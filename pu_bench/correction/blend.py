@@ -1,6 +1,5 @@
 """Join any learners' scores into one probability of the true class, with π and η."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,24 +10,28 @@ from scipy.special import expit
 from pu_bench.arrays import Mask, RawFeatures, RowWeights, Scores
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.link import GENTLE, Link, fit_link
-from pu_bench.correction.rates import TINY, Interval, label_probability, label_rates, log_likelihood
+from pu_bench.correction.rates import TINY, label_probability, label_rates, log_likelihood
 from pu_bench.data.weights import or_ones
 
 SHRINKAGE = 6.0  # towards equal weights, in units of log-likelihood
 LEAST_WEIGHT = 1e-3  # so that a smooth learner still ranks the rows that trees tie
 
 
-class Learner(Protocol):
+class FittedLearner(Protocol):
     """A fitted model whose scores are higher for rows that look labelled."""
 
     def scores(self, X: RawFeatures) -> Scores: ...
+
+
+# Each learner by name, with the held-out score that it gives each row.
+Fits = dict[str, tuple[FittedLearner, Scores]]
 
 
 @dataclass(frozen=True)
 class Blend:
     """Each learner's score becomes a logit by its own link. One more link reads their weighted sum."""
 
-    learners: dict[str, Learner]
+    learners: dict[str, FittedLearner]
     calibrations: list[Calibration]
     weights: np.ndarray
     link: Link
@@ -57,14 +60,9 @@ class Blend:
     def shares(self) -> dict[str, float]:
         return dict(zip(self.learners, (self.weights / self.weights.sum()).tolist(), strict=True))
 
-    def intervals(self) -> tuple[Interval, Interval]:
-        return self.link.intervals_around(self.prior, self.noise_rate)
 
-
-def fit_blend(
-    fits: Mapping[str, tuple[Learner, Scores]], s: Mask, row_weights: RowWeights | None
-) -> Blend:
-    """`fits` has each fitted learner by name, with the held-out score that it gives each row."""
+def fit_blend(fits: Fits, s: Mask, row_weights: RowWeights | None) -> Blend:
+    """Link each learner's scores, weigh the learners, and link their sum."""
     held_out = [scores for _, scores in fits.values()]
     links = [fit_link(scores, s, None, weights=row_weights) for scores in held_out]
     calibrations = [link.calibration for link in links]

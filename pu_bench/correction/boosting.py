@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
-from pu_bench.correction.folds import Folds
 from pu_bench.correction.rates import label_probability, log_likelihood
+from pu_bench.priors.scores import Folds
 
 MOST_ROUNDS, PATIENCE = 400, 25
 SETTINGS = {

@@ -9,7 +9,7 @@ from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RowWeights
 from pu_bench.checks import RandomState, Scenario, check_arguments
 from pu_bench.correction.blend import Blend
 from pu_bench.correction.checked import fit_adjustment
-from pu_bench.correction.folds import merged_weights, without_copies
+from pu_bench.correction.folds import without_copies
 from pu_bench.correction.model import NoiseModel, fit_noise_model, fit_rates
 from pu_bench.correction.rates import TINY, NoiseEstimate
 from pu_bench.data.checked import read_checked
@@ -58,10 +58,13 @@ def counted_share(
 def summarise(
     model: Fitted, s: Mask, scenario: Scenario, weights: RowWeights | None = None
 ) -> NoiseEstimate:
-    """A fitted model's rates and intervals, for the population of this scenario."""
+    """A fitted model's rates and intervals, for the population of this scenario.
+
+    The intervals are the link's, which trusts no cluster, stretched to hold the estimates.
+    """
     if model.gain < LEAST_GAIN:
         return NoiseEstimate(np.nan, (0.0, 1.0), np.nan, (0.0, 1.0), estimable=False)
-    shares, rates = model.intervals()
+    shares, rates = model.link.intervals_around(model.prior, model.noise_rate)
     low, high = (
         population_prior(*ends, s, scenario, weights) for ends in zip(shares, rates, strict=True)
     )
@@ -125,7 +128,7 @@ def estimate_noise(
     check_arguments(estimate_noise, {"scenario": scenario, "random_state": random_state})
     features, labelled = read_sample(X, s, prepare)
     truths, seed = read_checked(checked, len(labelled)), as_seed(random_state)
-    kept, places = without_copies(features, labelled)
+    kept, places, _ = without_copies(features, labelled)
     model, held_out = fit_noise_model(features[kept], labelled[kept], seed)
     if truths is not None:
         return fit_adjustment(held_out[places], features, labelled, truths, scenario, seed).estimate
@@ -139,8 +142,8 @@ def best_guess(
     X: Matrix, s: Mask, scenario: Scenario, seed: int, weights: RowWeights | None = None
 ) -> tuple[float, float]:
     """π and η for what needs numbers, even where nothing is estimable. It then warns."""
-    kept, places = without_copies(X, s)
-    s, weights = s[kept], merged_weights(weights, places)
+    kept, _, weights = without_copies(X, s, weights)
+    s = s[kept]
     share, noise_rate, gain = fit_rates(X[kept], s, seed, as_evidence(weights, s))
     if gain < LEAST_GAIN:
         warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)

@@ -1,6 +1,7 @@
 """Held-out scores are honest only if no model has seen the row's label, or a copy of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,17 +9,31 @@ from sklearn.base import BaseEstimator, clone
 
 from pu_bench.arrays import Mask, RawFeatures, Rows, RowWeights, Scores, is_sparse
 from pu_bench.data.weights import weight_arguments, weights_of
-from pu_bench.priors.scores import stratified_splitter
+from pu_bench.priors.scores import Folds
 
 FOLDS = 5
 FEW_PATTERNS = 200  # with fewer distinct rows, equal ones are different cases that look alike
 SAME_LABEL = 0.9  # how often equal rows must share their label, to be taken as copies
 
-Folds = Sequence[tuple[Rows, Rows]]  # the training rows and the held-out ones
+
+def cross_fit(
+    fit: Callable[[Rows], Any], score: Callable[[Any, Any], Scores], X: RawFeatures, folds: Folds
+) -> tuple[Scores, list[Any]]:
+    """Each row's `score` by the model that `fit` makes from the other folds' rows; and the models."""
+    scores, models = np.zeros(X.shape[0]), []
+    for train, test in folds:
+        models.append(fit(train))
+        scores[test] = score(models[-1], getattr(X, "iloc", X)[test])
+    return scores, models
 
 
-def stratified_folds(s: Mask, seed: int, count: int = FOLDS) -> Folds:
-    return list(stratified_splitter(s, seed, count).split(s, s))
+def fit_copy(
+    estimator: BaseEstimator, X: Any, s: Mask, weights: RowWeights | None, rows: Any = None
+) -> BaseEstimator:
+    """A copy, fitted to `rows` or to all. Its labels are 0 and 1, as some classifiers demand."""
+    if rows is not None:
+        X, s, weights = getattr(X, "iloc", X)[rows], s[rows], weights_of(weights, rows)
+    return clone(estimator).fit(X, s.astype(int), **weight_arguments(estimator, weights))
 
 
 def out_of_fold(
@@ -29,17 +44,14 @@ def out_of_fold(
     score: Callable[[BaseEstimator, RawFeatures], Scores],
     weights: RowWeights | None = None,
 ) -> tuple[Scores, list[BaseEstimator]]:
-    """Each row's `score` by a copy of the estimator that has not seen it; and those copies."""
-    rows, scores, models = getattr(X, "iloc", X), np.zeros(len(s)), []
-    for train, test in folds:
-        weighted = weight_arguments(estimator, weights_of(weights, train))
-        models.append(clone(estimator).fit(rows[train], s[train].astype(int), **weighted))
-        scores[test] = score(models[-1], rows[test])
-    return scores, models
+    """`cross_fit` for a scikit-learn classifier of the labels."""
+    return cross_fit(partial(fit_copy, estimator, X, s, weights), score, X, folds)
 
 
-def without_copies(X: RawFeatures, s: Mask) -> tuple[Rows, Rows]:
-    """The rows to learn from, and for every row the position among those that stands for it.
+def without_copies(
+    X: RawFeatures, s: Mask, weights: RowWeights | None = None
+) -> tuple[Rows, Rows, RowWeights | None]:
+    """The rows to learn from; the place among them that stands for each row; and their summed weights.
 
     Equal rows are copies only if they nearly always share their label. Where each was labelled by
     its own chance, each is evidence, and all are kept.
@@ -55,14 +67,11 @@ def without_copies(X: RawFeatures, s: Mask) -> tuple[Rows, Rows]:
     """
     every, patterns = np.arange(len(s)), row_patterns(X)
     if patterns.max() + 1 < FEW_PATTERNS or _agreement(s, patterns) < SAME_LABEL:
-        return every, every
+        return every, every, weights
     _, first, copy_of = np.unique(2 * patterns + s, return_index=True, return_inverse=True)
-    return np.sort(first), np.argsort(np.argsort(first))[copy_of]
-
-
-def merged_weights(weights: RowWeights | None, places: Rows) -> RowWeights | None:
-    """For each row that `without_copies` keeps, the weight of all those that it stands for."""
-    return None if weights is None else np.bincount(places, weights).astype(float)
+    places = np.argsort(np.argsort(first))[copy_of]
+    summed = None if weights is None else np.bincount(places, weights).astype(float)
+    return np.sort(first), places, summed
 
 
 def share_labels(s: Mask, patterns: np.ndarray) -> bool:
@@ -73,7 +82,8 @@ def share_labels(s: Mask, patterns: np.ndarray) -> bool:
 def _agreement(s: Mask, patterns: np.ndarray) -> float:
     """The labelled share of the rows that equal a labelled one, or 0 if there are none."""
     sizes, labelled = np.bincount(patterns), np.bincount(patterns, s)
-    return float(labelled @ (labelled - 1) / max(labelled @ (sizes - 1), 1))
+    twins = labelled @ (sizes - 1)
+    return float(labelled @ (labelled - 1) / twins) if twins else 0.0
 
 
 def row_patterns(X: RawFeatures, in_any_order: bool = False) -> np.ndarray:

@@ -11,7 +11,6 @@ from pu_bench.correction.groundwork import COARSE, FINE, Detail, Groundwork, gro
 from pu_bench.correction.link import FOR_PRIOR, Link, fit_link
 from pu_bench.correction.mixture import Mixture, fit_mixture, mixture_from
 from pu_bench.correction.projection import Projection
-from pu_bench.correction.rates import Interval
 from pu_bench.correction.smoothers import Identity, Smoother, fit_smoother
 from pu_bench.data.marks import require_rows
 from pu_bench.data.splitting import at_most_of_each
@@ -54,10 +53,6 @@ class NoiseModel:
     def combine(self, Z: np.ndarray, scores: np.ndarray) -> np.ndarray:
         share = self.shares["mixture"]
         return share * self.mixture.logits(Z) + (1 - share) * self.link.calibration.logits(scores)
-
-    def intervals(self) -> tuple[Interval, Interval]:
-        """For π and η. They are the link's, which trusts no cluster, stretched to the estimate."""
-        return self.link.intervals_around(self.prior, self.noise_rate)
 
 
 @dataclass(frozen=True)

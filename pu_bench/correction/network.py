@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores, is_sparse
-from pu_bench.correction.folds import Folds
+from pu_bench.priors.scores import Folds
 from pu_bench.training.networks import DeepMLP, Weights
 from pu_bench.training.objectives import Batch, Objective, Team
 from pu_bench.training.trainer import Job, Recipe, score, train

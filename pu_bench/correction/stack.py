@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
-from pu_bench.correction.blend import Blend, Learner, fit_blend
+from pu_bench.correction.blend import Blend, Fits, FittedLearner, fit_blend
 from pu_bench.correction.boosting import fit_boosted
-from pu_bench.correction.folds import stratified_folds
 from pu_bench.correction.forest import fit_forest
 from pu_bench.correction.model import NoiseModel, fit_noise_model
 from pu_bench.correction.network import fit_networks
@@ -15,6 +14,7 @@ from pu_bench.correction.projection import Projection
 from pu_bench.correction.rates import TINY, label_rates
 from pu_bench.data.splitting import at_most_of_each
 from pu_bench.data.weights import or_ones, weights_of
+from pu_bench.priors.scores import stratified_folds
 from pu_bench.seeds import child_seed, stream
 
 MOST_ROWS = 20_000  # of each kind, labelled and unlabelled, that the learners are trained on
@@ -33,8 +33,10 @@ class Smoothed:
 
 @dataclass(frozen=True)
 class Projected:
+    """A learner that was trained on the principal components."""
+
     projection: Projection
-    learner: Learner
+    learner: FittedLearner
 
     def scores(self, X: Matrix) -> Scores:
         return self.learner.scores(self.projection.transform(X))
@@ -53,14 +55,12 @@ def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tupl
     return blend, blend.of_scores([scores for _, scores in fits.values()])
 
 
-def _fit_learners(
-    X: Matrix, s: Mask, seed: int, weights: RowWeights | None
-) -> dict[str, tuple[Learner, Scores]]:
+def _fit_learners(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> Fits:
     model, smoothed = fit_noise_model(X, s, seed, weights=weights)
     w = or_ones(weights, len(s))
     is_wide, seed = X.shape[1] > MOST_FEATURES, child_seed(seed, "learners")
     Z, folds = model.projection.transform(X) if is_wide else X, stratified_folds(s, seed)
-    fits: dict[str, tuple[Learner, Scores]] = {
+    fits: Fits = {
         "smoothers": (Smoothed(model), smoothed),
         "forest": fit_forest(Z, s, weights, seed),
         # With these rates f is P(s = 1 | x) itself, so no guess at π can confirm itself.

@@ -4,17 +4,21 @@ import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Count, Positive
+from pu_bench.correction.folds import fit_copy
 from pu_bench.data.matrices import total_variance
 from pu_bench.data.weights import weights_of
-from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.learners import Learner, fit_learner, learner_probability, make_learner
+from pu_bench.methods.learners import (
+    WrapsLearner,
+    learner_probability,
+    make_learner,
+)
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import stream
 
 
 @with_parameters
-class Bagging(Balanced):
+class Bagging(WrapsLearner):
     """The mean score of classifiers that each learn the labelled rows against as many random others.
 
     Parameters
@@ -43,14 +47,12 @@ class Bagging(Balanced):
     True
     """
 
-    estimator: Learner = "linear_svm"
     n_estimators: Count = 15
     C: Positive | None = None
 
     def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         rng, self.models_ = stream(seed, "bagging"), []
-        is_linear = self.estimator in ("linear_svm", "logistic")
-        C = self.C or (1 / total_variance(X) if is_linear else None)
+        C = self.C or (1 / total_variance(X) if self._is_linear else None)
         # The unlabelled rows are drawn by their weights, and the labelled ones carry theirs.
         of_p, of_u = weights_of(self.training_weights, s), weights_of(self.training_weights, ~s)
         chances = None if of_u is None else of_u / of_u.sum()
@@ -58,7 +60,7 @@ class Bagging(Balanced):
         for _ in range(self.n_estimators):
             learner = make_learner(self.estimator, X, int(rng.integers(2**31)), C)
             rows = np.r_[np.flatnonzero(s), rng.choice(np.flatnonzero(~s), s.sum(), p=chances)]
-            self.models_.append(fit_learner(learner, X[rows], s[rows], weights))
+            self.models_.append(fit_copy(learner, X[rows], s[rows], weights))
 
     def _scores(self, X: Matrix) -> Scores:
         return np.mean([ranking_scores(model, X) for model in self.models_], axis=0)

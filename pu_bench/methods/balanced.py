@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Scores
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Rows, Scores
 from pu_bench.checks import Switch
 from pu_bench.correction.calibration import Calibration
+from pu_bench.correction.folds import cross_fit
 from pu_bench.correction.to_prior import calibrate_to_prior
 from pu_bench.data.marks import population, require_rows
 from pu_bench.data.weights import weights_of
@@ -62,12 +63,12 @@ class Balanced(UsesPrior):
         return super()._start_fit(X, y, sample_weight)
 
     def _require_prior(self, X: Matrix, s: Mask, seed: int) -> None:
-        if not hasattr(self, "prior_"):
-            if not self.prior:
-                require_rows(
-                    s, 2, "estimating the prior, which prior= or balance=False would spare,"
-                )
-            self._pu_data(X, s, seed)
+        """Set `prior_`, unless learning has done so."""
+        if hasattr(self, "prior_"):
+            return
+        if not self.prior:
+            require_rows(s, 2, "estimating the prior, which prior= or balance=False would spare,")
+        self._pu_data(X, s, seed)
 
     def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         """Fit the method itself."""
@@ -79,26 +80,31 @@ class Balanced(UsesPrior):
             self._require_prior(X, s, seed)
             self._calibrate(self._scores_like_new_rows(X, s, seed), s)
 
+    @property
+    def _is_linear(self) -> bool:
+        """Whether any `estimator` that it has is one of our regularised linear models."""
+        return getattr(self, "estimator", "logistic") in ("logistic", "linear_svm")
+
     def _scores_like_new_rows(self, X: Matrix, s: Mask, seed: int) -> Scores:
         """Scores of the training rows, on the scale that new rows will have.
 
         A regularised linear model's own will do. Any other learner may know its rows by heart.
         """
-        is_regularised = getattr(self, "estimator", "logistic") in ("logistic", "linear_svm")
-        return self._scores(X) if is_regularised else self._held_out_scores(X, s, seed)
+        return self._scores(X) if self._is_linear else self._held_out_scores(X, s, seed)
 
     def _held_out_scores(self, X: Matrix, s: Mask, seed: int, **settings: object) -> Scores:
         """Each row's score by a copy of the method, with these settings, that has not seen it."""
         if min(s.sum(), (~s).sum()) < FEWEST_TO_HOLD_OUT:
             return self._scores(X)
-        scores = np.zeros(len(s))
-        for train, test in folds(s, seed, most=3).split(s, s):
+
+        def fit(train: Rows) -> Balanced:
             twin = copy.copy(self).set_params(prior=self.prior_, **settings)
             twin.sample_weight_ = weights_of(self.training_weights, train)
-            with diagnosed_by_the_caller():
-                twin._learn(X[train], s[train], seed)
-            scores[test] = twin._scores(X[test])
-        return scores
+            twin._learn(X[train], s[train], seed)
+            return twin
+
+        with diagnosed_by_the_caller():
+            return cross_fit(fit, type(self)._scores, X, folds(s, seed, most=3))[0]
 
     def _calibrate(self, scores: Scores, s: Mask) -> None:
         sample = population(s, self.scenario)

@@ -302,6 +302,8 @@ class UsesPrior(PUClassifier):
     ----------
     prior : float or None
         π, the share of positives in the population. None estimates it as `estimate_prior` does.
+    scenario : {"single_set", "case_control"}
+        Which rows are a fair sample of the population: all of them, or the unlabelled ones alone.
 
     Attributes
     ----------

@@ -1,27 +1,17 @@
 """What the methods that estimate the noise and correct for it share. `correction/` has the model."""
 
 import warnings
-from abc import abstractmethod
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logit
 
-from pu_bench.arrays import (
-    FeaturesLike,
-    LabelsLike,
-    Mask,
-    Matrix,
-    RawFeatures,
-    Rows,
-    RowWeights,
-    Scores,
-)
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Rows, RowWeights, Scores
 from pu_bench.checks import Scenario
 from pu_bench.correction.checked import Adjustment, fit_adjustment
 from pu_bench.correction.estimate import NO_SIGNAL, Fitted, population_prior, summarise
-from pu_bench.correction.folds import merged_weights, without_copies
+from pu_bench.correction.folds import without_copies
 from pu_bench.correction.rates import TINY, Interval, chance_label_is_wrong
 from pu_bench.data.checked import read_checked
 from pu_bench.data.weights import as_evidence
@@ -62,11 +52,11 @@ class Correcting(PUClassifier):
 
     scenario: Scenario = "single_set"
 
-    @abstractmethod
     def _fit_model(
         self, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
     ) -> tuple[Fitted, Scores]:
         """The model of the true class, and each row's held-out logit."""
+        raise NotImplementedError
 
     def fit(  # type: ignore[override]
         self,
@@ -94,61 +84,55 @@ class Correcting(PUClassifier):
         self
             The fitted estimator.
         """
-        rows, s = self._start_fit(X, y, sample_weight)
-        truth, seed = self._read_checked(checked, len(s)), as_seed(self.random_state)
-        self._fit(rows, s, seed)
-        return self._finish_fit(rows, s, truth, seed)
+        return self._fit_and_correct(X, y, checked, sample_weight)
 
-    def _read_checked(self, checked: LabelsLike | None, rows: int) -> np.ndarray | None:
-        if self.sample_weight_ is None:
-            return read_checked(checked, rows)
-        if read_checked(checked, len(self.sample_weight_)) is not None:
+    def _fit_and_correct(
+        self, X: FeaturesLike, y: LabelsLike, checked: Any, sample_weight: Any, **further: Any
+    ) -> Self:
+        """Call `_fit` with any `further` arguments, and correct its result by any checked rows."""
+        rows, s = self._start_fit(X, y, sample_weight)
+        truth, seed = read_checked(checked, len(self._for_every_row(s))), as_seed(self.random_state)
+        if truth is not None and self.sample_weight_ is not None:
             raise InputError(
                 "give sample_weight or checked, not both: the intervals from checked rows hold for "
                 "rows of equal weight"
             )
-        return None
+        self._fit(rows, s, seed, **further)
+        if truth is not None:
+            logits, numbers = self.held_out_logits_, self._numbers(rows)
+            found = fit_adjustment(logits, numbers, s, truth, self.scenario, seed)
+            self.adjustment_: Adjustment | None = found
+            self.estimate_ = found.estimate
+            self.prior_, self.noise_rate_ = found.estimate.prior, found.estimate.noise_rate
+            self.wrong_label_probability_ = found.wrong_label_probability
+        self._warn_of_faults(rows, s)
+        return self
 
     def _fit(self, X: Matrix, s: Mask, seed: int) -> None:
-        kept, places = without_copies(X, s)
-        weights = merged_weights(self.training_weights, places)
+        kept, places, weights = without_copies(X, s, self.training_weights)
         model, held_out = self._fit_model(X[kept], s[kept], seed, weights)
         self._keep(model, held_out[places], s, kept, weights)
 
     def _keep(
         self, model: Fitted, held_out: Scores, s: Mask, kept: Rows, weights: RowWeights | None
     ) -> None:
-        """`kept` are the rows that the model learnt from, which leaves out copies, with `weights`."""
-        self.model_, self.held_out_logits_ = model, self._for_every_row(held_out)
-        self.adjustment_: Adjustment | None = None
+        """Set the fitted attributes. The model learnt from the `kept` rows, which have `weights`."""
+        self.model_, self.adjustment_ = model, None
+        self.held_out_logits_ = self._for_every_row(held_out)
         self.estimate_ = summarise(model, s[kept], self.scenario, weights)
+        rates = model.prior, model.noise_rate
+        self.prior_ = population_prior(*rates, s[kept], self.scenario, weights)
         self.noise_rate_ = model.noise_rate
-        self.prior_ = population_prior(
-            model.prior, model.noise_rate, s[kept], self.scenario, weights
-        )
         self.chosen_ = max(model.shares, key=model.shares.__getitem__)
-        wrong = chance_label_is_wrong(
-            held_out, s, model.prior, model.noise_rate, as_evidence(self.training_weights, s)
-        )
+        wrong = chance_label_is_wrong(held_out, s, *rates, as_evidence(self.training_weights, s))
         self.wrong_label_probability_ = self._for_every_row(np.where(s, wrong, np.nan))
-
-    def _finish_fit(self, X: RawFeatures, s: Mask, truth: np.ndarray | None, seed: int) -> Self:
-        if truth is not None:
-            found = fit_adjustment(
-                self.held_out_logits_, self._numbers(X), s, truth, self.scenario, seed
-            )
-            self.adjustment_, self.estimate_ = found, found.estimate
-            self.prior_, self.noise_rate_ = found.estimate.prior, found.estimate.noise_rate
-            self.wrong_label_probability_ = found.wrong_label_probability
-        self._warn_of_faults(X, s)
-        return self
 
     def _warn_of_faults(self, X: Matrix, s: Mask) -> None:
         if not self.estimate_.estimable:
             warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=4)
         super()._warn_of_faults(X, s)
 
-    def _numbers(self, X: RawFeatures) -> Matrix | None:
+    def _numbers(self, X: Matrix) -> Matrix | None:
         """The features that checked rows may be regressed on."""
         return X
 

@@ -1,7 +1,7 @@
 """Complete an estimator's docstring, so that `help()` describes what it inherits too.
 
 A class documents the parameters and attributes that it adds, in numpydoc's format. The others are
-taken from its base classes, or from `Common`, and each parameter's default from the constructor.
+taken from its base classes, and each parameter's default from the constructor.
 """
 
 import inspect
@@ -15,30 +15,17 @@ LEADING = ("", "Parameters", "Attributes")  # "" is the text before the first he
 Entries = dict[str, tuple[str, str]]  # by name: " : type", and the description's lines
 
 
-class Common:
-    """The parameters that several unrelated estimators have.
-
-    Parameters
-    ----------
-    scenario : {"single_set", "case_control"}
-        Which rows are a fair sample of the population: all of them, or the unlabelled ones alone.
-    estimator : {"linear_svm", "rbf_svm", "logistic"} or classifier
-        The ordinary classifier that the method wraps. An instance is copied, not changed.
-    """
-
-
 def complete_docstring(cls: type) -> str:
     """The class's own docstring, with all its parameters and attributes listed."""
     sections = _sections(cls)
-    sources = [*cls.__mro__, Common]
-    known, lines = _entries(sources, "Parameters"), []
+    known, lines = _entries(cls, "Parameters"), []
     arguments = inspect.signature(cls).parameters
     for name in (name for name in known if name in arguments):
         (kind, description), default = known[name], arguments[name].default
         suffix = "" if default is inspect.Parameter.empty else f", default={default!r}"
         lines.append(f"{name}{kind}{suffix}{description}")
     sections["Parameters"] = "\n".join(lines)
-    attributes = _entries(sources, "Attributes").items()
+    attributes = _entries(cls, "Attributes").items()
     sections["Attributes"] = "\n".join(f"{name}{kind}{text}" for name, (kind, text) in attributes)
     titles = [title for title in dict.fromkeys([*LEADING, *sections]) if sections[title]]
     return "\n\n".join(_heading(title) + sections[title] for title in titles)
@@ -56,10 +43,10 @@ def _sections(cls: type) -> dict[str, str]:
     }
 
 
-def _entries(sources: list[type], title: str) -> Entries:
+def _entries(cls: type, title: str) -> Entries:
     """The entries of one section. Where two classes describe a name, the first one wins."""
     entries: Entries = {}
-    for source in sources:
+    for source in cls.__mro__:
         if not source.__module__.startswith("sklearn"):
             for names, kind, description in ENTRY.findall(_sections(source).get(title, "")):
                 for name in names.split(", "):

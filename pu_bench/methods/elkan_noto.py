@@ -1,15 +1,21 @@
 """Elkan and Noto (2008). If positives are labelled at random, P(s = 1 | x) = c·P(y = 1 | x)."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, Rows, Scores
 from pu_bench.checks import Positive
-from pu_bench.data.weights import or_ones, weights_of
-from pu_bench.methods.balanced import Balanced
+from pu_bench.correction.folds import cross_fit, fit_copy
+from pu_bench.data.weights import or_ones
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.learners import Learner, fit_calibrated, fit_learner, fit_soft, make_learner
+from pu_bench.methods.learners import Learner, WrapsLearner, make_learner
+from pu_bench.priors.scores import folds, platt
+from pu_bench.scoring import ranking_scores
 
 
 def unlabelled_posterior(logits: np.ndarray, c: float) -> np.ndarray:
@@ -17,8 +23,30 @@ def unlabelled_posterior(logits: np.ndarray, c: float) -> np.ndarray:
     return np.exp(np.minimum(logits - logit(c), 0))
 
 
+def fit_soft(learner: BaseEstimator, X: Matrix, weights: np.ndarray, rows: Rows) -> BaseEstimator:
+    """Fit with each of `rows` counted twice: as a positive and as a negative.
+
+    `weights` has the shape (2, n), for those two classes.
+    """
+    is_negative, places = np.nonzero(weights[:, rows])
+    twice = rows[places]
+    return fit_copy(learner, X[twice], is_negative == 0, weights[is_negative, twice])
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    """A fitted learner whose scores Platt scaling turns into logits."""
+
+    model: BaseEstimator
+    slope: float
+    intercept: float
+
+    def decision_function(self, X: Matrix) -> Scores:
+        return self.slope * ranking_scores(self.model, X) + self.intercept
+
+
 @with_parameters
-class _LabelModel(Balanced):
+class _LabelModel(WrapsLearner):
     """Starts from g, a Platt-scaled `estimator` of labelled against unlabelled rows.
 
     Parameters
@@ -34,7 +62,6 @@ class _LabelModel(Balanced):
         The fitted `estimator`, with its scaling.
     """
 
-    estimator: Learner = "linear_svm"
     C: Positive | None = None
 
     def _learner(self, X: Matrix, seed: int) -> BaseEstimator:
@@ -45,16 +72,28 @@ class _LabelModel(Balanced):
     def _fit_labels(self, X: Matrix, s: Mask, learner: BaseEstimator, seed: int) -> np.ndarray:
         """Fit g and c, and return each row's held-out logit of g."""
         weights, w = self.training_weights, or_ones(self.training_weights, len(s))
-        self.model_, logits = fit_calibrated(
-            lambda rows: fit_learner(learner, X[rows], s[rows], weights_of(weights, rows)),
-            X,
-            s,
-            w * s,
-            w * ~s,
-            seed,
-        )
+        fit = partial(fit_copy, learner, X, s, weights)
+        logits = self._fit_calibrated(fit, X, s, w * [s, ~s], seed)
         self.label_frequency_ = float(np.average(expit(logits[s]), weights=w[s]))
         return logits
+
+    def _fit_calibrated(
+        self,
+        fit: Callable[[Rows], BaseEstimator],
+        X: Matrix,
+        s: Mask,
+        weights: np.ndarray,
+        seed: int,
+    ) -> Scores:
+        """Make `model_` by `fit`, with Platt's scaling, and return each row's held-out logit.
+
+        `weights` are as in `fit_soft`. Folds are cut by row, so a row that counts twice is never
+        on both sides of one.
+        """
+        held_out, _ = cross_fit(fit, ranking_scores, X, folds(s, seed))
+        slope, intercept = platt(held_out, *weights)
+        self.model_ = Calibrated(fit(np.arange(len(s))), slope, intercept)
+        return slope * held_out + intercept
 
 
 @with_parameters
@@ -121,19 +160,7 @@ class WeightedElkanNoto(_LabelModel):
         logits = self._fit_labels(X, s, learner, seed)
         # Kept below 1, so that the second fit has negatives even where g has learnt nothing.
         w = np.minimum(unlabelled_posterior(logits, self.label_frequency_), 0.999)
-        positive, negative = np.where(s, [[1], [0]], [w, 1 - w]) * or_ones(
-            self.training_weights, len(s)
-        )
+        weights = np.where(s, [[1], [0]], [w, 1 - w]) * or_ones(self.training_weights, len(s))
         if self.scenario == "case_control":  # the labelled rows must not add to the prior
-            positive *= positive[~s].sum() / positive.sum()
-        self.model_, _ = fit_calibrated(
-            lambda rows: fit_soft(learner, X[rows], positive[rows], negative[rows]),
-            X,
-            s,
-            positive,
-            negative,
-            seed,
-        )
-
-    def _scores(self, X: Matrix) -> Scores:
-        return self.model_.decision_function(X)
+            weights[0] *= weights[0, ~s].sum() / weights[0].sum()
+        self._fit_calibrated(partial(fit_soft, learner, X, weights), X, s, weights, seed)

@@ -1,7 +1,5 @@
 """Base learners: the ordinary classifiers that the survey's methods wrap."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -11,11 +9,11 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, NuSVC
 
-from pu_bench.arrays import Mask, Matrix, Rows, Scores
-from pu_bench.data.weights import weight_arguments
+from pu_bench.arrays import Matrix, Scores
 from pu_bench.errors import InputError
+from pu_bench.methods.balanced import Balanced
+from pu_bench.methods.base import with_parameters
 from pu_bench.methods.linear_svm import LinearSVM
-from pu_bench.priors.scores import folds, platt
 from pu_bench.scoring import ranking_scores
 
 Learner: TypeAlias = Literal["linear_svm", "rbf_svm", "logistic"] | BaseEstimator
@@ -40,9 +38,8 @@ def make_learner(learner: Learner, X: Matrix, seed: int, C: float | None = None)
         if "C" not in params:
             raise InputError(f"C={C}: {type(model).__name__} has no C, so leave it as None")
         model.set_params(C=C)
-    if rows > MOST_KERNEL_ROWS and any(
-        isinstance(p, SVC | NuSVC) for p in (model, *params.values())
-    ):
+    has_kernel = any(isinstance(part, SVC | NuSVC) for part in (model, *params.values()))
+    if has_kernel and rows > MOST_KERNEL_ROWS:
         raise InputError(
             f"a kernel SVM takes time quadratic in the rows, so the limit is {MOST_KERNEL_ROWS:,} "
             f"and there are {rows:,}; use linear_svm, or a sample"
@@ -51,52 +48,23 @@ def make_learner(learner: Learner, X: Matrix, seed: int, C: float | None = None)
     return model.set_params(**dict.fromkeys(unset, seed))
 
 
-def fit_learner(
-    learner: BaseEstimator, X: Matrix, positive: np.ndarray, weights: np.ndarray | None = None
-) -> BaseEstimator:
-    """A fitted copy. Its labels are 0 and 1, whatever the user's, since some accept no others."""
-    return clone(learner).fit(X, positive.astype(int), **weight_arguments(learner, weights))
+@with_parameters
+class WrapsLearner(Balanced):
+    """The base of the methods that train an ordinary classifier, and keep it as `model_`.
 
-
-def fit_soft(
-    learner: BaseEstimator, X: Matrix, positive: np.ndarray, negative: np.ndarray
-) -> BaseEstimator:
-    """Fit with each row counted twice: as a positive and as a negative, with these weights."""
-    weights = np.concatenate([positive, negative])
-    kept = np.flatnonzero(weights > 0)
-    return fit_learner(learner, X[kept % len(positive)], kept < len(positive), weights[kept])
-
-
-@dataclass(frozen=True)
-class Calibrated:
-    """A fitted learner whose scores Platt scaling turns into logits."""
-
-    model: BaseEstimator
-    slope: float
-    intercept: float
-
-    def decision_function(self, X: Matrix) -> Scores:
-        return self.slope * ranking_scores(self.model, X) + self.intercept
-
-
-def fit_calibrated(
-    fit: Callable[[Rows], BaseEstimator],
-    X: Matrix,
-    s: Mask,
-    positive: np.ndarray,
-    negative: np.ndarray,
-    seed: int,
-) -> tuple[Calibrated, np.ndarray]:
-    """`fit(rows)` on all rows, scaled on held-out scores; and each row's held-out logit.
-
-    `positive` and `negative` weigh each row's membership of the classes. Folds are cut by row,
-    so a row that counts twice is never on both sides of one.
+    Parameters
+    ----------
+    estimator : {"linear_svm", "rbf_svm", "logistic"} or classifier
+        The ordinary classifier that the method wraps. An instance is copied, not changed.
     """
-    held_out = np.zeros(len(s))
-    for train, test in folds(s, seed).split(X, s):
-        held_out[test] = ranking_scores(fit(train), X[test])
-    slope, intercept = platt(held_out, positive, negative)
-    return Calibrated(fit(np.arange(len(s))), slope, intercept), slope * held_out + intercept
+
+    estimator: Learner = "linear_svm"
+
+    def _scores(self, X: Matrix) -> Scores:
+        return ranking_scores(self.model_, X)
+
+    def _probability(self, scores: np.ndarray) -> np.ndarray:
+        return learner_probability(self.model_, scores)
 
 
 def learner_probability(model: BaseEstimator, scores: np.ndarray) -> np.ndarray:

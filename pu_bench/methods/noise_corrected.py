@@ -12,33 +12,18 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pu_bench.arrays import (
-    FeaturesLike,
-    LabelsLike,
-    Mask,
-    Matrix,
-    RawFeatures,
-    Rows,
-    RowWeights,
-    Scores,
-    is_sparse,
-)
-from pu_bench.correction.blend import Blend, fit_blend
-from pu_bench.correction.folds import (
-    Folds,
-    merged_weights,
-    out_of_fold,
-    stratified_folds,
-    without_copies,
-)
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RawFeatures, Scores, is_sparse
+from pu_bench.correction.blend import Fits, fit_blend
+from pu_bench.correction.folds import out_of_fold, without_copies
 from pu_bench.data.marks import require_rows
 from pu_bench.data.weights import as_evidence
 from pu_bench.errors import InputError
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.correcting import Correcting
-from pu_bench.methods.learners import make_learner
+from pu_bench.methods.learners import LEARNERS, make_learner
 from pu_bench.methods.trees import Trees
-from pu_bench.seeds import as_seed, seeded_globals
+from pu_bench.priors.scores import Folds, stratified_folds
+from pu_bench.seeds import seeded_globals
 
 
 @dataclass(frozen=True)
@@ -52,6 +37,7 @@ class FoldModels:
 
 
 def _logits(model: BaseEstimator, X: RawFeatures) -> Scores:
+    """A fitted classifier's margins, or else the log-odds of its probabilities."""
     if hasattr(model, "decision_function"):
         scores = np.asarray(model.decision_function(X), float).reshape(-1)
     else:  # drawn in, so that a forest's 0 has a finite logit
@@ -104,14 +90,11 @@ class NoiseCorrected(Correcting):
             )
 
     def _given(self) -> list[BaseEstimator]:
+        """The classifiers to blend."""
         if self.estimator is None:
-            return [
-                make_learner("logistic", np.zeros((1, 1)), 0),
-                Trees(kind="boosting", balance=False, prepare=False),
-            ]
-        return (
-            list(self.estimator) if isinstance(self.estimator, list | tuple) else [self.estimator]
-        )
+            return [LEARNERS["logistic"], Trees(kind="boosting", balance=False, prepare=False)]
+        is_list = isinstance(self.estimator, list | tuple)
+        return list(self.estimator) if is_list else [self.estimator]
 
     def fit(  # type: ignore[override]
         self,
@@ -142,53 +125,40 @@ class NoiseCorrected(Correcting):
         self
             The fitted estimator.
         """
-        rows, s = self._start_fit(X, y, sample_weight)
-        truth, seed = self._read_checked(checked, len(s)), as_seed(self.random_state)
-        kept, places = without_copies(rows, s)
+        return self._fit_and_correct(X, y, checked, sample_weight, groups=groups)
+
+    def _fit(self, X: Matrix, s: Mask, seed: int, groups: ArrayLike | None = None) -> None:
+        kept, places, weights = without_copies(X, s, self.training_weights)
         if groups is not None:
             groups = self._read_groups(groups, s)
-        if groups is None and isinstance(self.cv, Integral) and len(kept) < len(s):
+        elif isinstance(self.cv, Integral) and len(kept) < len(s):
             groups = places
         # Where the user's cv or groups part two copies, neither may be learnt from to score the other.
         folds = [
             (np.asarray(train)[~np.isin(places[train], places[test])], test)
-            for train, test in self._folds(rows, s, groups, seed)
+            for train, test in self._folds(X, s, groups, seed)
         ]
         for train, _ in folds:
             require_rows(s[train], 1, "each fold's training")
-        weights = merged_weights(self.training_weights, places)
         with seeded_globals(seed, is_needed=self._runs_own_code()):
-            blend, held_out = self._fit_model(rows, s, seed, weights, folds, kept)
+            fits = self._fit_learners(X, s, folds, seed)
+        # The blend reads only the kept rows, since a copy is no further evidence.
+        distinct = {name: (models, scores[kept]) for name, (models, scores) in fits.items()}
+        blend = fit_blend(distinct, s[kept], as_evidence(weights, s[kept]))
+        held_out = blend.of_scores([scores for _, scores in fits.values()])
         self._keep(blend, held_out, s, kept, weights)
-        self.takes_numbers_ = _as_numbers(rows) is not None
-        return self._finish_fit(rows, s, truth, seed)
+        self.takes_numbers_ = _as_numbers(X) is not None
 
-    def _fit_model(
-        self,
-        X: Matrix,
-        s: Mask,
-        seed: int,
-        weights: RowWeights | None,
-        folds: Folds = (),
-        kept: Rows | slice = slice(None),
-    ) -> tuple[Blend, Scores]:
-        """The link reads only the `kept` rows, which have `weights`, since a copy is no further evidence."""
-        fits, held_out = dict[str, tuple[FoldModels, Scores]](), []
+    def _fit_learners(self, X: Matrix, s: Mask, folds: Folds, seed: int) -> Fits:
+        """Cross-fit each classifier."""
+        fits: Fits = {}
+        weights = as_evidence(self.training_weights, s)
         for given in self._given():
-            scores, models = out_of_fold(
-                make_learner(given, X, seed),
-                X,
-                s,
-                folds,
-                _logits,
-                as_evidence(self.training_weights, s),
-            )
-            name = type(given).__name__
+            learner, name = make_learner(given, X, seed), type(given).__name__
+            scores, models = out_of_fold(learner, X, s, folds, _logits, weights)
             name = f"{name} {len(fits) + 1}" if name in fits else name
-            fits[name] = FoldModels(models), scores[kept]
-            held_out.append(scores)
-        blend = fit_blend(fits, s[kept], as_evidence(weights, s[kept]))
-        return blend, blend.of_scores(held_out)
+            fits[name] = FoldModels(models), scores
+        return fits
 
     def _read_groups(self, groups: ArrayLike, s: Mask) -> np.ndarray:
         rows = len(self._for_every_row(s))
@@ -246,7 +216,7 @@ class NoiseCorrected(Correcting):
 
 
 def _indexable(X: FeaturesLike) -> RawFeatures:
-    """In a form whose rows can be picked by position. No value is checked or converted."""
+    """Put X in a form whose rows can be picked by position. No value is checked or converted."""
     if is_sparse(X):
         return X.tocsr()
     has_text = isinstance(X, list | tuple) and any(isinstance(row, str) for row in X)

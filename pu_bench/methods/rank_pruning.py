@@ -7,13 +7,17 @@ g is the held-out probability of a label. The *flip rates* are ρ₁ = P(s = 0 |
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
+from pu_bench.arrays import Mask, Matrix, RowWeights
 from pu_bench.checks import Positive
-from pu_bench.correction.folds import out_of_fold
+from pu_bench.correction.folds import fit_copy, out_of_fold
 from pu_bench.data.weights import or_ones, weights_of
-from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.learners import Learner, fit_learner, learner_probability, make_learner
+from pu_bench.methods.learners import (
+    Learner,
+    WrapsLearner,
+    learner_probability,
+    make_learner,
+)
 from pu_bench.priors.scores import folds
 from pu_bench.priors.shares import clipped
 from pu_bench.scoring import ranking_scores
@@ -57,7 +61,7 @@ def odds(share: float) -> float:
 
 
 @with_parameters
-class RankPruning(Balanced):
+class RankPruning(WrapsLearner):
     """Estimates how many labels are wrong each way, drops that many rows by rank, and refits.
 
     It drops the labelled rows with the lowest held-out scores, and the unlabelled rows with the
@@ -106,23 +110,17 @@ class RankPruning(Balanced):
         if self.scenario == "case_control" and rho1:  # the labelled rows must not add to the prior
             weights[s] *= odds(pi0) / odds(np.average(np.where(s, 1 - pi1, pi0), weights=w))
         self.flip_rates_, self.pruned_ = (rho1, rho0), self._row_numbers(pruned)
-        self.model_ = fit_learner(learner, X[~pruned], s[~pruned], weights[~pruned])
+        self.model_ = fit_copy(learner, X, s, weights, ~pruned)
 
     def fit_summary(self) -> dict[str, float | str]:
         return {"rank_pruning/pruned": len(self.pruned_)}
-
-    def _scores(self, X: Matrix) -> Scores:
-        return ranking_scores(self.model_, X)
-
-    def _probability(self, scores: np.ndarray) -> np.ndarray:
-        return learner_probability(self.model_, scores)
 
 
 def _held_out(
     learner: BaseEstimator, X: Matrix, s: Mask, seed: int, weights: RowWeights | None
 ) -> tuple[np.ndarray, tuple[float, float]]:
     """Each row's g, and the mean of the flip rates over three folds."""
-    splits = list(folds(s, seed, most=3).split(X, s))
+    splits = folds(s, seed, most=3)
     scores, models = out_of_fold(learner, X, s, splits, ranking_scores, weights)
     g = learner_probability(models[0], scores)
     by_fold = [flip_rates(g[test], s[test], weights_of(weights, test)) for _, test in splits]

@@ -4,14 +4,18 @@ from abc import abstractmethod
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Positive
+from pu_bench.correction.folds import fit_copy, out_of_fold
 from pu_bench.data.matrices import total_variance
 from pu_bench.data.splitting import stratified_mask
 from pu_bench.data.weights import or_ones
-from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.learners import Learner, fit_learner, learner_probability, make_learner
+from pu_bench.methods.learners import (
+    Learner,
+    WrapsLearner,
+    make_learner,
+)
 from pu_bench.priors.scores import folds
 from pu_bench.scoring import lee_liu, ranking_scores
 from pu_bench.seeds import stream
@@ -21,7 +25,7 @@ MOST_TUNING_ROWS = 20_000  # or as many as hold 100 of the rarer kind
 Costs = tuple[float, float]  # of an error on a labelled row, and on an unlabelled one
 
 
-class _CostSensitive(Balanced):
+class _CostSensitive(WrapsLearner):
     """Fits `estimator` with the costs that score best by Lee and Liu's criterion in three folds.
 
     The costs are row weights, which for an SVM or a logistic regression multiply its C.
@@ -34,39 +38,25 @@ class _CostSensitive(Balanced):
         The fitted `estimator`.
     """
 
-    estimator: Learner
-
     @abstractmethod
     def _candidates(self, share: float, unit: float) -> list[Costs]:
         """The costs to try, if this `share` is labelled. `unit` is the cost that suits X's scale."""
 
     def _learn(self, X: Matrix, s: Mask, seed: int) -> None:
         learner, w = make_learner(self.estimator, X, seed), or_ones(self.training_weights, len(s))
-
+        unit = 1 / total_variance(X) if self._is_linear else 1.0  # a kernel does its own scaling
+        candidates = self._candidates(float(np.average(s, weights=w)), unit)
         share = min(1, max(MOST_TUNING_ROWS / len(s), 100 / min(s.sum(), (~s).sum())))
         sample = stratified_mask(s, share, stream(seed, "tuning"))
         rows, labelled = X[sample], s[sample]
 
-        def held_out_score(costs: Costs) -> float:
-            predicted = np.zeros_like(labelled)
-            for train, test in folds(labelled, seed, most=3).split(rows, labelled):
-                weights = w[sample][train] * np.where(labelled[train], *costs)
-                model = fit_learner(learner, rows[train], labelled[train], weights)
-                predicted[test] = ranking_scores(model, rows[test]) > 0
-            return lee_liu(labelled, predicted, self.scenario, w[sample])
+        def criterion(costs: Costs) -> float:
+            splits, weights = folds(labelled, seed, most=3), w[sample] * np.where(labelled, *costs)
+            scores, _ = out_of_fold(learner, rows, labelled, splits, ranking_scores, weights)
+            return lee_liu(labelled, scores > 0, self.scenario, w[sample])
 
-        # A kernel does its own scaling.
-        is_linear = self.estimator in ("linear_svm", "logistic")
-        unit = 1 / total_variance(X) if is_linear else 1.0
-        candidates = self._candidates(float(np.average(s, weights=w)), unit)
-        self.costs_ = max(candidates, key=held_out_score) if candidates[1:] else candidates[0]
-        self.model_ = fit_learner(learner, X, s, w * np.where(s, *self.costs_))
-
-    def _scores(self, X: Matrix) -> Scores:
-        return ranking_scores(self.model_, X)
-
-    def _probability(self, scores: np.ndarray) -> np.ndarray:
-        return learner_probability(self.model_, scores)
+        self.costs_ = max(candidates, key=criterion) if candidates[1:] else candidates[0]
+        self.model_ = fit_copy(learner, X, s, w * np.where(s, *self.costs_))
 
 
 @with_parameters
@@ -133,7 +123,6 @@ class BiasedSVM(_CostSensitive):
     C_positive: Positive | None = None
     C_unlabelled: Positive | None = None
     weight_ratio: Positive | None = None
-    estimator: Learner = "linear_svm"
 
     def _candidates(self, share: float, unit: float) -> list[Costs]:
         if self.C_positive and self.C_unlabelled:
@@ -144,9 +133,6 @@ class BiasedSVM(_CostSensitive):
         ratios = [self.weight_ratio * even] if self.weight_ratio else list(usual)
         if self.C_positive:
             return [(self.C_positive, self.C_positive / ratio) for ratio in ratios]
-        lows = (
-            [self.C_unlabelled]
-            if self.C_unlabelled
-            else [unit * C for C in (0.01, 0.03, 0.1, 0.3, 1)]
-        )
+        usual_lows = [unit * C for C in (0.01, 0.03, 0.1, 0.3, 1)]
+        lows = [self.C_unlabelled] if self.C_unlabelled else usual_lows
         return [(low * ratio, low) for low in lows for ratio in ratios]

@@ -28,9 +28,8 @@ def mutual_shares(
     scores, sample = out_of_fold_scores(X, s, C, seed, weights), population(s, scenario)
     on_p, on_u = scores[s], scores[sample]
     of_p, of_u = weights_of(weights, s), weights_of(weights, sample)
-    return clipped(best_bin(on_p, on_u, of_p, of_u)), min(
-        best_bin(-on_u, -on_p, of_u, of_p), HIGHEST
-    )
+    a, b = best_bin(on_p, on_u, of_p, of_u), best_bin(-on_u, -on_p, of_u, of_p)
+    return clipped(a), min(b, HIGHEST)
 
 
 def unmix(a: float, b: float) -> tuple[float, float]:

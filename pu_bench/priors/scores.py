@@ -1,5 +1,7 @@
 """Held-out scores of a labelled-against-unlabelled classifier, which the estimates start from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -7,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import gen_batches
 
-from pu_bench.arrays import Mask, Matrix, RowWeights, is_sparse
+from pu_bench.arrays import Mask, Matrix, Rows, RowWeights, is_sparse
 from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import column_means, total_variance
 from pu_bench.data.weights import or_ones
@@ -17,16 +19,19 @@ from pu_bench.seeds import child_seed
 STRENGTHS = (0.03, 0.1, 0.3, 1.0, 3.0)
 BLOCK_VALUES = 100_000
 
-
-def folds(s: Mask, seed: int, most: int = 5) -> StratifiedKFold:
-    return stratified_splitter(s, child_seed(seed, "folds"), most)
+Folds = Sequence[tuple[Rows, Rows]]  # the training rows and the held-out ones
 
 
-def stratified_splitter(s: Mask, random_state: int, most: int) -> StratifiedKFold:
+def stratified_folds(s: Mask, random_state: int, most: int = 5) -> Folds:
     """`most` stratified folds, or as many as the rarer kind of row allows."""
     require_rows(s, 2, "cross-validation")
     count = min(most, int(s.sum()), int((~s).sum()))
-    return StratifiedKFold(count, shuffle=True, random_state=random_state)
+    return list(StratifiedKFold(count, shuffle=True, random_state=random_state).split(s, s))
+
+
+def folds(s: Mask, seed: int, most: int = 5) -> Folds:
+    """The same, from a run's own stream for folds."""
+    return stratified_folds(s, child_seed(seed, "folds"), most)
 
 
 def label_classifier(C: float) -> LogisticRegression:
@@ -39,12 +44,9 @@ def out_of_fold_scores(
     """Logits of a class-balanced logistic regression. C=None chooses C by held-out likelihood."""
     if C is None:
         return best_strength(X, s, seed, weights)[1]
-    fold_of = np.zeros(len(s), int)
-    for fold, (_, held_out) in enumerate(folds(s, seed).split(s, s)):
-        fold_of[held_out] = fold
-    trains_on = fold_of[:, None] != np.arange(fold_of.max() + 1)
-    trains_on = trains_on * or_ones(weights, len(s))[:, None]
-    return _logistic_regressions(X, s, trains_on, C)[np.arange(len(s)), fold_of]
+    is_held_out = np.column_stack([np.isin(np.arange(len(s)), test) for _, test in folds(s, seed)])
+    trains_on = ~is_held_out * or_ones(weights, len(s))[:, None]
+    return _logistic_regressions(X, s, trains_on, C)[is_held_out]
 
 
 def _logistic_regressions(X: Matrix, s: Mask, trains_on: np.ndarray, C: float) -> np.ndarray:
@@ -55,10 +57,8 @@ def _logistic_regressions(X: Matrix, s: Mask, trains_on: np.ndarray, C: float) -
     """
     rows, fits, centre = trains_on.sum(axis=0), trains_on.shape[1], column_means(X)
     kinds = [trains_on * kind[:, None] for kind in (s, ~s)]
-    weights, sign = (
-        sum(kind / (2 * kind.sum(axis=0)) for kind in kinds),
-        np.where(s, 1, -1)[:, None],
-    )
+    weights = sum(kind / (2 * kind.sum(axis=0)) for kind in kinds)
+    sign = np.where(s, 1, -1)[:, None]
     scale = 3 / np.sqrt(total_variance(X))  # so that the slopes are about as steep as the intercept
     blocks = _row_blocks(X)
 
@@ -83,7 +83,7 @@ def _logistic_regressions(X: Matrix, s: Mask, trains_on: np.ndarray, C: float) -
 
 
 def _row_blocks(X: Matrix) -> list[tuple[slice, Matrix]]:
-    """Views that fit in the processor's cache, where BLAS multiplies by a few columns faster."""
+    """Cut X into views that fit the processor's cache, where BLAS multiplies them faster."""
     if is_sparse(X):
         return [(slice(None), X)]
     size = max(64, BLOCK_VALUES // X.shape[1])

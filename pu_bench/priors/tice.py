@@ -121,7 +121,7 @@ def tice(*, X: Matrix, s: Mask, scenario: Scenario, seed: int) -> float:
     True
     """
     parts, trees = parts_of_ranges(X), []
-    for held_out, grown_on in folds(s, seed).split(X, s):
+    for held_out, grown_on in folds(s, seed):
         delta = max(0.025, 1 / (1 + 0.004 * len(held_out)))
         grows = np.isin(np.arange(len(s)), grown_on)
         labelled, rows = held_out_counts(parts, s, grows, delta)

@@ -8,6 +8,7 @@ from pu_bench import make_estimator
 from pu_bench.data.datasets import synthetic
 from pu_bench.errors import InputError
 from pu_bench.methods import learners
+from pu_bench.methods.elkan_noto import fit_soft
 
 WRAPPERS = ("two_step", "weighted_logistic", "elkan_noto", "elkan_noto_weighted", "biased_svm")
 
@@ -23,7 +24,7 @@ class ZeroOneOnly(LogisticRegression):
 
 def test_a_soft_row_counts_twice():
     X, positive = np.array([[0.0], [1.0]]), np.array([0.2, 0.7])
-    model = learners.fit_soft(LogisticRegression(C=1e6), X, positive, 1 - positive)
+    model = fit_soft(LogisticRegression(C=1e6), X, np.array([positive, 1 - positive]), np.arange(2))
     assert model.predict_proba(X)[:, 1] == pytest.approx(positive, abs=0.01)
 
 

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator
 
 from pu_bench.arrays import Mask, Matrix, RowWeights
 from pu_bench.checks import Scenario
+from pu_bench.correction.folds import fit_copy
 from pu_bench.data.weights import weights_of
-from pu_bench.methods.learners import fit_learner
 from pu_bench.priors.scores import folds
 from pu_bench.scoring import lee_liu, ranking_scores
 
@@ -20,7 +20,7 @@ def successive_models(
     """Fit P against the negatives, add the unlabelled rows called negative, and so on."""
     while True:
         rows = s | negatives
-        model = fit_learner(learner, X[rows], s[rows], weights_of(weights, rows))
+        model = fit_copy(learner, X, s, weights, rows)
         yield model
         found = ~rows & (ranking_scores(model, X) < 0)
         if not found.any():
@@ -40,7 +40,7 @@ def best_round(
 ) -> int:
     """How many successive models to fit, by Lee and Liu's criterion on three held-out folds."""
     predicted = np.zeros((rounds, len(s)), bool)
-    for train, test in folds(s, seed, most=3).split(X, s):
+    for train, test in folds(s, seed, most=3):
         if negatives[train].any():
             models = successive_models(
                 learner, X[train], s[train], negatives[train], weights_of(weights, train)

@@ -10,18 +10,16 @@ from sklearn.base import BaseEstimator
 from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Count, Positive, Rate, Share
 from pu_bench.errors import FallbackWarning
-from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.base import with_parameters
-from pu_bench.methods.learners import Learner, learner_probability, make_learner
+from pu_bench.methods.learners import WrapsLearner, make_learner
 from pu_bench.methods.two_step import negatives
 from pu_bench.methods.two_step.classifiers import best_round, successive_models
-from pu_bench.methods.two_step.naive_bayes import NaiveBayes, expectation_maximization
-from pu_bench.scoring import ranking_scores
+from pu_bench.methods.two_step.naive_bayes import expectation_maximization
 from pu_bench.seeds import stream
 
 
 @with_parameters
-class TwoStep(Balanced):
+class TwoStep(WrapsLearner):
     """Finds reliable negatives among the unlabelled rows, then learns the labelled rows against them.
 
     Parameters
@@ -69,7 +67,6 @@ class TwoStep(Balanced):
 
     step1: Literal["rocchio", "naive_bayes", "spy", "one_dnf"] = "rocchio"
     step2: Literal["svm", "em", "svm_iterative", "svm_select"] = "svm"
-    estimator: Learner = "linear_svm"
     smoothing: Positive = 0.1
     spy_share: Share = 0.15
     spy_noise: Rate = 0.15
@@ -92,38 +89,26 @@ class TwoStep(Balanced):
         self.model_ = self._step2_model(X, s, reliable, seed)
 
     def _step1_scores(self, X: Matrix, s: Mask, seed: int) -> Scores:
+        """Each row's score, which is below 0 if it is reliably negative."""
+        weights, smoothing = self.training_weights, self.smoothing
         if self.step1 == "rocchio":
-            return negatives.rocchio(X, s, self.training_weights)
+            return negatives.rocchio(X, s, weights)
         if self.step1 == "naive_bayes":
-            return negatives.naive_bayes(X, s, self.smoothing, self.training_weights)
+            return negatives.naive_bayes(X, s, smoothing, weights)
         if self.step1 == "one_dnf":
-            return negatives.one_dnf(X, s, self.training_weights)
-        rng = stream(seed, "spies")
-        return negatives.spy(
-            X,
-            s,
-            rng,
-            self.spy_share,
-            self.spy_noise,
-            self.smoothing,
-            self.em_rounds,
-            self.training_weights,
-        )
+            return negatives.one_dnf(X, s, weights)
+        spies = negatives.choose_spies(s, self.spy_share, stream(seed, "spies"))
+        return negatives.spy(X, s, spies, self.spy_noise, smoothing, self.em_rounds, weights)
 
-    def _step2_model(
-        self, X: Matrix, s: Mask, reliable: Mask, seed: int
-    ) -> BaseEstimator | NaiveBayes:
+    def _step2_model(self, X: Matrix, s: Mask, reliable: Mask, seed: int) -> BaseEstimator:
+        weights = self.training_weights
         if self.step2 == "em":
-            return expectation_maximization(
-                X, s, reliable, self.smoothing, self.em_rounds, self.training_weights
-            )
+            return expectation_maximization(X, s, reliable, self.smoothing, self.em_rounds, weights)
         learner = make_learner(self.estimator, X, seed)
         rounds = 1 if self.step2 == "svm" else self.svm_rounds
         if self.step2 == "svm_select":
-            rounds = best_round(
-                learner, X, s, reliable, rounds, self.scenario, seed, self.training_weights
-            )
-        *_, last = islice(successive_models(learner, X, s, reliable, self.training_weights), rounds)
+            rounds = best_round(learner, X, s, reliable, rounds, self.scenario, seed, weights)
+        *_, last = islice(successive_models(learner, X, s, reliable, weights), rounds)
         return last
 
     def fit_summary(self) -> dict[str, float | str]:
@@ -131,9 +116,3 @@ class TwoStep(Balanced):
             "two_step/reliable_negatives": len(self.reliable_negatives_),
             "two_step/used_fallback": int(self.used_fallback_),
         }
-
-    def _scores(self, X: Matrix) -> Scores:
-        return ranking_scores(self.model_, X)
-
-    def _probability(self, scores: np.ndarray) -> np.ndarray:
-        return learner_probability(self.model_, scores)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from pu_bench.arrays import Mask, Matrix, RowWeights
+from pu_bench.arrays import Mask, Matrix, Rows, RowWeights
 from pu_bench.data.marks import require_rows
 from pu_bench.data.matrices import column_means, is_counts
 from pu_bench.data.weights import or_ones, quantile, weights_of
@@ -32,24 +32,26 @@ def naive_bayes(
     return fit_naive_bayes(X, p, u * p.sum() / u.sum(), smoothing).decision_function(X)
 
 
+def choose_spies(s: Mask, share: float, rng: np.random.Generator) -> Rows:
+    """A random `share` of the labelled rows: at least one, and never all."""
+    require_rows(s, 2, "the spy technique")
+    return rng.permutation(np.flatnonzero(s))[: np.clip(round(share * s.sum()), 1, s.sum() - 1)]
+
+
 def spy(
     X: Matrix,
     s: Mask,
-    rng: np.random.Generator,
-    share: float,
+    spies: Rows,
     noise: float,
     smoothing: float,
     rounds: int,
     weights: RowWeights | None = None,
 ) -> np.ndarray:
-    """Hide a `share` of P in U, run EM, and measure rows against the scores of those spies."""
-    require_rows(s, 2, "the spy technique")
-    spies = rng.permutation(np.flatnonzero(s))[: np.clip(round(share * s.sum()), 1, s.sum() - 1)]
+    """Hide the `spies` in U, run EM, and measure rows against the spies' scores."""
     known = s.copy()
     known[spies] = False
-    scores = expectation_maximization(
-        X, known, ~known, smoothing, rounds, weights
-    ).decision_function(X)
+    model = expectation_maximization(X, known, ~known, smoothing, rounds, weights)
+    scores = model.decision_function(X)
     return scores - spy_threshold(scores[spies], noise, weights_of(weights, spies))
 
 
