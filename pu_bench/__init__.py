@@ -4,29 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pu_bench.api.sweeps import load_runs, sweep
-    from pu_bench.api.tables import fit_table
-    from pu_bench.correction.estimate import estimate_noise
-    from pu_bench.data.checked import rows_to_check
-    from pu_bench.data.datasets import Dataset
-    from pu_bench.methods.noise_corrected import NoiseCorrected
-    from pu_bench.methods.registry import list_methods, make_estimator
-    from pu_bench.priors.registry import estimate_prior
-    from pu_bench.scoring import make_scorer
-
-__all__ = [
-    "Dataset",
-    "NoiseCorrected",
-    "estimate_noise",
-    "estimate_prior",
-    "fit_table",
-    "list_methods",
-    "load_runs",
-    "make_estimator",
-    "make_scorer",
-    "rows_to_check",
-    "sweep",
-]
+    from pu_bench.api.sweeps import load_runs as load_runs
+    from pu_bench.api.sweeps import sweep as sweep
+    from pu_bench.api.tables import fit_table as fit_table
+    from pu_bench.correction.estimate import estimate_noise as estimate_noise
+    from pu_bench.data.checked import rows_to_check as rows_to_check
+    from pu_bench.data.datasets import Dataset as Dataset
+    from pu_bench.methods.noise_corrected import NoiseCorrected as NoiseCorrected
+    from pu_bench.methods.registry import list_methods as list_methods
+    from pu_bench.methods.registry import make_estimator as make_estimator
+    from pu_bench.priors.registry import estimate_prior as estimate_prior
+    from pu_bench.scoring import make_scorer as make_scorer
 
 # Imported on first use, because scikit-learn and torch take seconds to load.
 _HOMES = {
@@ -42,6 +30,7 @@ _HOMES = {
     "make_scorer": "pu_bench.scoring",
     "rows_to_check": "pu_bench.data.checked",
 }
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

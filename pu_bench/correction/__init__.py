@@ -11,7 +11,7 @@ rates        the likelihood of the labels, the posterior given a row's label, an
 calibration  the sigmoid that turns any classifier's scores into f
 link         fits that sigmoid, with π and η, to held-out scores
 folds        makes held-out scores, and keeps a row's copies from spoiling them
-model        `noise_aware`: scores from features, by `projection`, `mixture` and `smoothers`
+model        `noise_aware`: scores from features, by `feature_maps`, `mixture` and `smoothers`
 blend        `NoiseCorrected`: joins several classifiers' scores under one link
 stack        `noise_stack`: blends `model` with `forest`, `boosting` and `network`
 checked      corrects any of these with some rows' true classes, by `logistic` and `shares`

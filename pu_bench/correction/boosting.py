@@ -61,7 +61,7 @@ def fit_boosted(
     seed: int,
     random_splits: bool = False,
 ) -> tuple[Boosted, Scores]:
-    """The folds grow in step, and stop where all the held-out labels together are likeliest."""
+    """Boost all the folds in step, and stop where the held-out labels together are likeliest."""
     import lightgbm
 
     e0, e1 = rates

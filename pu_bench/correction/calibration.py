@@ -28,7 +28,7 @@ class Calibration:
         return self.slope * scores + self.intercept
 
     def probabilities(self, scores: Scores) -> Scores:
-        """The tails are drawn in, so that no probability rounds to 1 and all still rank."""
+        """The probabilities, with the tails drawn in so that none rounds to 1 and all still rank."""
         z = self.logits(scores)
         excess = np.maximum(np.abs(z) - SURE, 0)
         return expit(np.sign(z) * (np.minimum(np.abs(z), SURE) + np.log1p(excess)))

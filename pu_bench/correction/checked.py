@@ -16,7 +16,7 @@ from pu_bench.checks import Scenario
 from pu_bench.correction.logistic import fit_logistic
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.rates import TINY, NoiseEstimate, label_evidence
-from pu_bench.correction.shares import Share, share_of_positives, weighted_sum, wilson
+from pu_bench.correction.shares import IntervalEstimate, share_of_positives, weighted_sum, wilson
 from pu_bench.data.marks import population
 from pu_bench.errors import InputError
 from pu_bench.seeds import child_seed, stream
@@ -55,7 +55,7 @@ class Adjustment:
 def fit_adjustment(
     logits: Scores, X: Matrix | None, s: Mask, checked: np.ndarray, scenario: Scenario, seed: int
 ) -> Adjustment:
-    """`logits` are held-out log-odds of the true class, and `checked` has 1, 0 or NaN."""
+    """Fit the correction to held-out log-odds of the true class. `checked` has 1, 0 or NaN."""
     z = _drawn_in(logits)
     projection = None if X is None else _projection(X, seed)
     Z = np.zeros((len(s), 0)) if projection is None or X is None else projection.transform(X)
@@ -66,7 +66,7 @@ def fit_adjustment(
     rows = population(s, scenario)
     z, Z, y = z[rows], Z[rows], classes[rows]
     ones, weights = np.ones(len(y)), None
-    (slope, intercept), _ = fit_logistic(np.c_[z, ones], y, 0 * ones, np.full(2, FREE))
+    (slope, intercept), _ = fit_logistic(np.c_[z, ones], y, np.zeros(len(y)), np.full(2, FREE))
     if projection is not None:
         spreads = np.r_[FREE, [max(spread, LEAST_FINAL_SPREAD)] * Z.shape[1]]
         w, _ = fit_logistic(np.c_[ones, Z], y, slope * z + intercept, spreads)
@@ -78,11 +78,12 @@ def fit_adjustment(
 
 
 def _drawn_in(logits: Scores) -> Scores:
+    """Shrink log-odds past `SURE`, so that they grow only as a logarithm."""
     return SURE * np.arcsinh(np.clip(np.asarray(logits, float), -1e3, 1e3) / SURE)
 
 
 def _projection(X: Matrix, seed: int) -> Projection:
-    """Scaled so that the variances sum to 1, which makes the spreads mean the same on any data."""
+    """A projection whose variances sum to 1, so that the spreads mean the same on any data."""
     found = Projection.of(X, child_seed(seed, "projection"))
     size = float(np.sqrt(found.transform(X).var(axis=0).sum()))
     size = size if size > 1e-12 else np.inf
@@ -114,12 +115,18 @@ def _guess_classes(
     return expit(offset + A @ fits[spread][0]), held_out, spread
 
 
-def _estimate(right: Share, hidden: Share, s: Mask, scenario: Scenario) -> NoiseEstimate:
-    """η is that of these very labels. π is the population's, of which the rows are a sample."""
+def _estimate(
+    right: IntervalEstimate, hidden: IntervalEstimate, s: Mask, scenario: Scenario
+) -> NoiseEstimate:
+    """Estimate π and η from the shares of positives among the labelled rows and the others.
+
+    η is that of these very labels. π is the population's, of which the rows are a sample.
+    """
     rows = population(s, scenario)
     m = float(s[rows].mean())
     among_rows = weighted_sum([right, hidden], [m, 1 - m])
-    by_chance = Share(*np.subtract(wilson(among_rows.value, int(rows.sum())), among_rows.value))
+    sampled = wilson(among_rows.value, int(rows.sum()))
+    by_chance = IntervalEstimate(*np.subtract(sampled, among_rows.value))
     prior = weighted_sum([among_rows, by_chance], [1, 1])
     value = float(np.clip(prior.value, TINY, 1 - TINY))  # so that it has log-odds
     around = min(prior.low, value), max(prior.high, value)

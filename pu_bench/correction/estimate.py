@@ -10,7 +10,7 @@ from pu_bench.checks import RandomState, Scenario, check_arguments
 from pu_bench.correction.blend import Blend
 from pu_bench.correction.checked import fit_adjustment
 from pu_bench.correction.folds import without_copies
-from pu_bench.correction.model import NoiseModel, fit_noise_model, fit_rates
+from pu_bench.correction.model import NoiseModel, fit_noise_model
 from pu_bench.correction.rates import TINY, NoiseEstimate
 from pu_bench.data.checked import read_checked
 from pu_bench.data.features import read_sample
@@ -21,7 +21,6 @@ from pu_bench.seeds import as_seed
 
 LEAST_GAIN = 1.5  # the log of the Bayes factor below which the labels could be random
 NO_SIGNAL = "the labelled rows look like the population, so neither π nor η can be estimated"
-
 
 Fitted = NoiseModel | Blend
 
@@ -141,13 +140,14 @@ def estimate_noise(
 def best_guess(
     X: Matrix, s: Mask, scenario: Scenario, seed: int, weights: RowWeights | None = None
 ) -> tuple[float, float]:
-    """π and η for what needs numbers, even where nothing is estimable. It then warns."""
+    """Estimate π and η quickly. Where the labels show no signal it warns, and still gives numbers."""
     kept, _, weights = without_copies(X, s, weights)
     s = s[kept]
-    share, noise_rate, gain = fit_rates(X[kept], s, seed, as_evidence(weights, s))
-    if gain < LEAST_GAIN:
+    model, _ = fit_noise_model(X[kept], s, seed, weights=as_evidence(weights, s), for_prior=True)
+    if model.gain < LEAST_GAIN:
         warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)
-    return clipped(population_prior(share, noise_rate, s, scenario, weights)), noise_rate
+    prior = population_prior(model.prior, model.noise_rate, s, scenario, weights)
+    return clipped(prior), model.noise_rate
 
 
 def corrected(*, X: Matrix, s: Mask, scenario: Scenario, seed: int) -> float:

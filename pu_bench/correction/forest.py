@@ -23,7 +23,7 @@ class Forest:
         return self.logits(self.trees.predict_proba(X)[:, 1])
 
     def logits(self, votes: Scores) -> Scores:
-        """Drawn towards the average, so that no vote at all has a finite logit."""
+        """The votes' log-odds. They are drawn towards the average, so that a 0 stays finite."""
         return logit(0.9 * votes + 0.1 * self.labelled_share)
 
 

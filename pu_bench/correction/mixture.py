@@ -37,7 +37,7 @@ class Mixture:
 def fit_mixture(
     X: np.ndarray, s: np.ndarray, w: RowWeights, known: tuple[float, float] | None
 ) -> Mixture:
-    """X is centred. `known` is (π, η), if they are given."""
+    """Fit the mixture to centred X, starting from its main axis. `known` is (π, η), if they are given."""
     variances, axes = np.linalg.eigh(_scatter(X, w))
     start = 2 * X @ axes[:, -1] / np.sqrt(variances[-1] + 1e-12)
     free = mixture_from(expit(start), X, s, w, None)

@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.special import expit, logsumexp, softmax
 
 from pu_bench.arrays import Mask, Matrix, Rows, RowWeights, Scores
-from pu_bench.correction.groundwork import COARSE, FINE, Detail, Groundwork, groundwork
-from pu_bench.correction.link import FOR_PRIOR, Link, fit_link
+from pu_bench.correction.feature_maps import COARSE, FINE, FeatureMaps, feature_maps
+from pu_bench.correction.link import FOR_PRIOR, STEEP, Link, fit_link
 from pu_bench.correction.mixture import Mixture, fit_mixture, mixture_from
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.smoothers import Identity, Smoother, fit_smoother
@@ -51,19 +51,9 @@ class NoiseModel:
         return self.combine(Z, np.asarray(scores))
 
     def combine(self, Z: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """The log-odds, from the projected rows and the smoothers' blended scores."""
         share = self.shares["mixture"]
         return share * self.mixture.logits(Z) + (1 - share) * self.link.calibration.logits(scores)
-
-
-@dataclass(frozen=True)
-class _Smoothed:
-    """The smoothers and their blend, before the last link."""
-
-    ground: Groundwork
-    smoothers: dict[str, Smoother]
-    shares: np.ndarray  # of each in the blend, summing to 1
-    coefficients: np.ndarray
-    held_out: Scores  # the blend's score for each row
 
 
 def fit_noise_model(
@@ -72,92 +62,50 @@ def fit_noise_model(
     seed: int,
     known: tuple[float, float] | None = None,
     weights: RowWeights | None = None,
-) -> tuple[NoiseModel, np.ndarray]:
-    """The model, and each row's held-out logit. `known` is (π, η), if they are given."""
-    smoothed = _blend_smoothers(X, s, seed, known, weights, FINE)
-    Z, names = smoothed.ground.Z, list(smoothed.smoothers)
-    link = fit_link(smoothed.held_out, s, known, weights=weights)
-    mixture = fit_mixture(Z, s, or_ones(weights, len(s)), known)
-    if not known:
-        from_link = _mixture_from_link(smoothed, link, s, weights)
-        has_found_a_rare_class = from_link.prior < RARE * mixture.prior
-        mixture = from_link if has_found_a_rare_class and from_link.gain > mixture.gain else mixture
+    for_prior: bool = False,
+) -> tuple[NoiseModel, Scores]:
+    """The model, and each row's held-out logit. `known` is (π, η), if they are given.
+
+    `for_prior` makes the coarser and quicker model that serves for π and η alone.
+    """
+    require_rows(s, 2, "estimating the noise")
+    rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "smoothers")))
+    maps = feature_maps(X, rows, seed, COARSE if for_prior else FINE, weights)
+    smoothers, scores = _fit_smoothers(X, maps, s, rows, seed, weights_of(weights, rows))
+    shares, coefficients = _weigh_smoothers(scores, s, known, weights)
+    held_out = coefficients @ scores
+    link = fit_link(held_out, s, known, FOR_PRIOR if for_prior else STEEP, weights)
+
+    guess, w = expit(link.calibration.logits(held_out)), or_ones(weights, len(s))
+    if for_prior:
+        mixture = mixture_from(guess, maps.Z, s, w, None)
+    else:
+        mixture = _best_mixture(guess, maps.Z, s, w, known)
     mixture_gain = mixture.gain - (0 if known else FITTED_RATES)
-    share = _mixture_share(mixture_gain, link)
-    prior, noise_rate = known or _mean_rates(mixture, link, share)
+    share = float(expit(mixture_gain + MIXTURE_START - link.gain))
+    rates = [[fit.prior, fit.noise_rate] for fit in (mixture, link)]
+    prior, noise_rate = known or np.average(rates, 0, [share, 1 - share]).tolist()
+    smoother_shares = dict(zip(smoothers, ((1 - share) * shares).tolist(), strict=True))
     model = NoiseModel(
-        smoothed.ground.projection,
+        maps.projection,
         mixture,
-        smoothed.smoothers,
-        dict(zip(names, smoothed.coefficients.tolist(), strict=True)),
+        smoothers,
+        dict(zip(smoothers, coefficients.tolist(), strict=True)),
         link,
-        {"mixture": share}
-        | dict(zip(names, ((1 - share) * smoothed.shares).tolist(), strict=True)),
+        {"mixture": share} | smoother_shares,
         prior,
         noise_rate,
         float(logsumexp([mixture_gain, link.gain], b=0.5)),
     )
-    return model, model.combine(Z, smoothed.held_out)
-
-
-def fit_rates(
-    X: Matrix, s: Mask, seed: int, weights: RowWeights | None
-) -> tuple[float, float, float]:
-    """π, η and the gain alone, from a coarser model."""
-    smoothed = _blend_smoothers(X, s, seed, None, weights, COARSE)
-    link = fit_link(smoothed.held_out, s, None, FOR_PRIOR, weights)
-    mixture = _mixture_from_link(smoothed, link, s, weights)
-    mixture_gain = mixture.gain - FITTED_RATES
-    prior, noise_rate = _mean_rates(mixture, link, _mixture_share(mixture_gain, link))
-    return prior, noise_rate, float(logsumexp([mixture_gain, link.gain], b=0.5))
-
-
-def _mixture_from_link(
-    smoothed: _Smoothed, link: Link, s: Mask, weights: RowWeights | None
-) -> Mixture:
-    """Started from the link's answer, it finds a rare class, which the data's main axis misses."""
-    positive = expit(link.calibration.logits(smoothed.held_out))
-    return mixture_from(positive, smoothed.ground.Z, s, or_ones(weights, len(s)), None)
-
-
-def _mixture_share(mixture_gain: float, link: Link) -> float:
-    return float(expit(mixture_gain + MIXTURE_START - link.gain))
-
-
-def _mean_rates(mixture: Mixture, link: Link, mixture_share: float) -> tuple[float, float]:
-    rates = [[fit.prior, fit.noise_rate] for fit in (mixture, link)]
-    prior, noise_rate = np.average(rates, 0, [mixture_share, 1 - mixture_share]).tolist()
-    return prior, noise_rate
-
-
-def _blend_smoothers(
-    X: Matrix,
-    s: Mask,
-    seed: int,
-    known: tuple[float, float] | None,
-    weights: RowWeights | None,
-    detail: Detail,
-) -> _Smoothed:
-    """Fit the smoothers, and weigh each by how well its own link explains the labels."""
-    require_rows(s, 2, "estimating the noise")
-    rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "smoothers")))
-    ground = groundwork(X, rows, seed, detail, weights)
-    smoothers, scores = _fit_smoothers(X, ground, s, rows, seed, weights_of(weights, rows))
-    # Past η = 1 − π it is the negatives that are labelled more often.
-    sign = -1 if known and known[1] > 1 - known[0] else 1
-    gains = np.array([fit_link(sign * g, s, known, weights=weights).gain for g in scores])
-    shares = softmax(gains / (1 + BLEND * max(gains.max(), 0)))
-    coefficients = sign * shares / scores.std(axis=1).clip(1e-12)
-    return _Smoothed(ground, smoothers, shares, coefficients, coefficients @ scores)
+    return model, model.combine(maps.Z, held_out)
 
 
 def _fit_smoothers(
-    X: Matrix, ground: Groundwork, s: Mask, rows: Rows, seed: int, weights: RowWeights | None
+    X: Matrix, maps: FeatureMaps, s: Mask, rows: Rows, seed: int, weights: RowWeights | None
 ) -> tuple[dict[str, Smoother], np.ndarray]:
     """The smoothers, learnt from `rows`, and their held-out scores of shape (smoothers, n)."""
-    Z = ground.Z
-    fits = {name: fit_smoother(basis, s[rows]) for name, basis in ground.bases.items()}
-    if sparse.issparse(X) and Z.shape[1] < X.shape[1]:  # the components lose the rare words
+    fits = {name: fit_smoother(basis, s[rows]) for name, basis in maps.bases.items()}
+    if sparse.issparse(X) and maps.Z.shape[1] < X.shape[1]:  # the components lose the rare words
         C, held_out = best_strength(X[rows], s[rows], seed, weights)
         fitted = label_classifier(C).fit(X[rows], s[rows], weights)
         fits["words"] = Smoother(Identity(), fitted.coef_[0], fitted.intercept_[0]), held_out
@@ -165,5 +113,28 @@ def _fit_smoothers(
     for index, (name, (smoother, held_out)) in enumerate(fits.items()):
         scores[index, rows] = held_out
         if len(others):
-            scores[index, others] = smoother.scores((X if name == "words" else Z)[others])
+            scores[index, others] = smoother.scores((X if name == "words" else maps.Z)[others])
     return {name: smoother for name, (smoother, _) in fits.items()}, scores
+
+
+def _weigh_smoothers(
+    scores: np.ndarray, s: Mask, known: tuple[float, float] | None, weights: RowWeights | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each smoother's share of the blend, by how well its link fits the labels; and its coefficient."""
+    # Past η = 1 − π it is the negatives that are labelled more often.
+    sign = -1 if known and known[1] > 1 - known[0] else 1
+    gains = np.array([fit_link(sign * g, s, known, weights=weights).gain for g in scores])
+    shares = softmax(gains / (1 + BLEND * max(gains.max(), 0)))
+    return shares, sign * shares / scores.std(axis=1).clip(1e-12)
+
+
+def _best_mixture(
+    guess: Scores, Z: np.ndarray, s: Mask, w: RowWeights, known: tuple[float, float] | None
+) -> Mixture:
+    """The mixture from the data's main axis, unless one from the link's `guess` finds a rare class."""
+    from_axis = fit_mixture(Z, s, w, known)
+    if known:
+        return from_axis
+    from_link = mixture_from(guess, Z, s, w, None)
+    is_rare = from_link.prior < RARE * from_axis.prior
+    return from_link if is_rare and from_link.gain > from_axis.gain else from_axis

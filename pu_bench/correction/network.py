@@ -76,11 +76,12 @@ def fit_networks(
         Job(recipe, NoisyLikelihood(*rates), {"labelled": s, "training": w * m, "held_out": w * ~m})
         for m in masks
     ]
-    held_out, weights, gain = np.zeros(len(s)), list[Weights](), 1.0
+    held_out, weights = np.zeros(len(s)), []
     for (_, test), trained in zip(folds, train(X, jobs), strict=True):
         if isinstance(trained, Exception):
             raise trained
-        weights, gain = [*weights, trained.weights], trained.gain
+        weights.append(trained.weights)
+        gain = trained.gain  # the same in every fold
         held_out[test] = score(NETWORK, trained.weights, gain * X[test])
     return Networks(scaler, gain, weights), held_out
 

@@ -1,6 +1,7 @@
 """Dense, centred features of a modest width, for the mixture and the smoothers."""
 
 from dataclasses import dataclass
+from statistics import median_low
 
 import numpy as np
 from scipy import sparse
@@ -37,9 +38,8 @@ class Projection:
 
 
 def _scale(X: np.ndarray) -> np.ndarray:
-    spreads = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.nan)
-    if np.isnan(spreads).all() or np.nanmax(spreads) < UNEVEN * np.nanquantile(
-        spreads, 0.5, method="lower"
-    ):
-        return np.ones(X.shape[1])
-    return np.nan_to_num(spreads, nan=1.0)
+    """What each column is divided by: its spread if the spreads are very uneven, and otherwise 1."""
+    varies, spreads = np.ptp(X, axis=0) > 0, X.std(axis=0)
+    if varies.any() and spreads[varies].max() >= UNEVEN * median_low(spreads[varies]):
+        return np.where(varies, spreads, 1)
+    return np.ones(X.shape[1])

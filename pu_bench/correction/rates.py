@@ -63,7 +63,7 @@ def label_probability(f: np.ndarray, e0: Numbers, e1: Numbers) -> np.ndarray:
 
 
 def log_likelihood(p: np.ndarray, s: Mask, w: RowWeights) -> float:
-    """Of the labels, if P(s = 1 | x) = p."""
+    """The log-likelihood of the labels, if P(s = 1 | x) = p."""
     return float(w @ np.log(np.where(s, p, 1 - p)))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 Z = 1.959964  # the normal quantile of a 95% interval
 
 
-class Share(NamedTuple):
+class IntervalEstimate(NamedTuple):
     """An estimated share, with its 95% interval."""
 
     value: float
@@ -20,23 +20,26 @@ class Share(NamedTuple):
     high: float
 
 
-def wilson(value: float, n: float) -> Share:
+Share = IntervalEstimate  # the name that `tables` imports
+
+
+def wilson(value: float, n: float) -> IntervalEstimate:
     """Wilson's interval for a share that was seen in n independent rows."""
     k = Z**2 / n
     centre, half = value + k / 2, float(np.sqrt(k * value * (1 - value) + k**2 / 4))
     low, high = (centre - half) / (1 + k), (centre + half) / (1 + k)
-    return Share(value, min(max(low, 0.0), value), max(min(high, 1.0), value))
+    return IntervalEstimate(value, min(max(low, 0.0), value), max(min(high, 1.0), value))
 
 
-def share_of_positives(truths: np.ndarray, guesses: np.ndarray) -> Share:
-    """`truths` is NaN where unchecked. No row's guess may have been fitted to its own truth."""
+def share_of_positives(truths: np.ndarray, guesses: np.ndarray) -> IntervalEstimate:
+    """Estimate the share. `truths` is NaN where unchecked, and no guess was fitted to its own truth."""
     seen = ~np.isnan(truths)
     y, n, total = truths[seen], int(seen.sum()), len(truths)
     if n == 0:
-        return Share(float(guesses.mean()), 0.0, 1.0)
+        return IntervalEstimate(float(guesses.mean()), 0.0, 1.0)
     least, most = float(y.sum() / total), float((y.sum() + total - n) / total)
     if n == total:
-        return Share(least, least, least)
+        return IntervalEstimate(least, least, least)
     trust = _trust(y, guesses[seen])
     errors = y - trust * guesses[seen]
     value = float(np.clip(trust * guesses.mean() + errors.mean(), least, most))
@@ -45,7 +48,8 @@ def share_of_positives(truths: np.ndarray, guesses: np.ndarray) -> Share:
     # both sides get the longer arm of Wilson's interval for a coin that varies as much as they do.
     coin = wilson(0.5 - float(np.sqrt(max(0.25 - errors.var(), 0))), worth)
     arm, unaided = coin.high - coin.value, wilson(value, worth)
-    return Share(value, max(value - arm, unaided.low, least), min(value + arm, unaided.high, most))
+    low, high = max(value - arm, unaided.low, least), min(value + arm, unaided.high, most)
+    return IntervalEstimate(value, low, high)
 
 
 def _trust(y: np.ndarray, guesses: np.ndarray) -> float:
@@ -54,9 +58,9 @@ def _trust(y: np.ndarray, guesses: np.ndarray) -> float:
     return float(np.clip(centred @ y / max(centred @ centred, 1e-12), 0, 1))
 
 
-def weighted_sum(shares: Sequence[Share], weights: Sequence[float]) -> Share:
-    """Of independent estimates. Each side's distances add in squares, so skew is kept."""
+def weighted_sum(shares: Sequence[IntervalEstimate], weights: Sequence[float]) -> IntervalEstimate:
+    """Add up independent estimates. Each side's distances add in squares, so skew is kept."""
     values, lows, highs = np.transpose(shares) * weights
     value = float(values.sum())
     below, above = (float(np.linalg.norm(ends - values)) for ends in (lows, highs))
-    return Share(value, max(value - below, 0.0), min(value + above, 1.0))
+    return IntervalEstimate(value, max(value - below, 0.0), min(value + above, 1.0))

@@ -67,11 +67,14 @@ class Graph:
         return ties / ties.sum(axis=1, keepdims=True) * self.scale
 
 
+FeatureMap = Identity | Kernel | Graph
+
+
 @dataclass(frozen=True)
 class Smoother:
     """A linear model of the label, on one kind of features."""
 
-    features: Identity | Kernel | Graph
+    features: FeatureMap
     weights: np.ndarray
     bias: float
 
@@ -90,7 +93,7 @@ class Smoother:
 class Basis:
     """Some rows' features along their principal axes, on which a ridge regression is cheap."""
 
-    features: Identity | Kernel | Graph
+    features: FeatureMap
     centre: np.ndarray
     axes: np.ndarray
     variances: np.ndarray  # how much of the signal each axis is expected to hold
@@ -98,9 +101,7 @@ class Basis:
     w: RowWeights
 
     @classmethod
-    def of(
-        cls, features: Identity | Kernel | Graph, X: np.ndarray, weights: RowWeights | None = None
-    ) -> "Basis":
+    def of(cls, features: FeatureMap, X: np.ndarray, weights: RowWeights | None = None) -> "Basis":
         columns, w = features.transform(X), or_ones(weights, len(X))
         centre = w @ columns / w.sum()
         columns = columns - centre

@@ -11,10 +11,12 @@ from typing import ClassVar
 import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, RowWeights
+from pu_bench.data.splitting import stratified_mask
 from pu_bench.data.weights import or_ones
 from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import NeuralClassifier
+from pu_bench.seeds import stream
 from pu_bench.training.jobs import FINAL_SCORES, Job, Trained
 
 # A batch with no labelled row only pushes scores down, which strands the positives where a bounded
@@ -22,6 +24,12 @@ from pu_bench.training.jobs import FINAL_SCORES, Job, Trained
 LABELLED_A_BATCH = 2.5  # at least, on average
 MOST_LABELLED_SHARE = 0.25  # so that a tiny batch keeps its unlabelled rows
 FEWEST_BATCHES = 6  # in an epoch that is cut short
+HELD_OUT = 0.2
+
+
+def held_out_rows(s: Mask, seed: int, purpose: str = "stopping") -> Mask:
+    """A random fifth of the labelled rows and of the others, by which to follow a training."""
+    return stratified_mask(s, HELD_OUT, stream(seed, purpose))
 
 
 @with_parameters
@@ -47,13 +55,15 @@ class BalancedNetwork(NeuralClassifier, Balanced):
         The logistic loss never goes flat, and under it a balanced risk for rare negatives is noisy.
         """
         if self.balance == "auto":
-            return self.prior_ < 0.5 or self._loss_goes_flat()
+            return self.prior_ < 0.5 or self._loss_goes_flat
         return bool(self.balance)
 
+    @property
     def _loss_goes_flat(self) -> bool:
         return getattr(self, "loss", None) != "logistic"
 
     def _draws(self, s: Mask) -> RowWeights | None:
+        """Draw the labelled rows more often, if otherwise many batches would have none."""
         w, size = or_ones(self.training_weights, len(s)), min(self.batch_size, len(s))
         share = min(LABELLED_A_BATCH / size, MOST_LABELLED_SHARE)
         if not self._calibrates or np.average(s, weights=w) >= share:

@@ -132,7 +132,7 @@ def _best_splits(
     min_rows: int,
     rng: np.random.Generator,
 ) -> Level:
-    """The entries are sorted by node."""
+    """Choose each node's split, of those drawn at random. The entries are sorted by node."""
     sizes = np.bincount(nodes)
     whole = np.add.reduceat(weights, sizes.cumsum() - sizes, axis=1)
     value = (whole[0] / whole[1].clip(1e-300)).clip(max=1)

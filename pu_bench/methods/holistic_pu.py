@@ -57,9 +57,8 @@ class RecordingTrends(WeightedTargets):
 
     def end_epoch(self, team: Team, scores: Callable[[], Tensor], progress: float) -> None:
         data, now = team.data, scores().sigmoid()
-        data["trend"] = data["trend"] + data["recording"][:, None] * influence(
-            now - data["probability"]
-        )
+        change = influence(now - data["probability"])
+        data["trend"] = data["trend"] + data["recording"][:, None] * change
         data["probability"], data["recording"] = now, torch.ones_like(data["recording"])
 
 
@@ -128,9 +127,8 @@ class HolisticPU(BalancedNetwork):
 
         def second(trained: Trained) -> Job:
             trends = trained.rows["trend"]
-            positive = s | (
-                trends > natural_break(trends[~s], weights_of(self.training_weights, ~s))
-            )
+            cut = natural_break(trends[~s], weights_of(self.training_weights, ~s))
+            positive = s | (trends > cut)
             data = {"target": positive, "weight": self._weights(s, positive)}
             prior = self._share_of_population(positive, s)
             # These two ride along for `finish`.

@@ -41,9 +41,8 @@ class LabellingBias(Objective):
         if self.balance:
             as_positive = (positive * logistic(batch.scores)).mean(-1)
             as_negative = ((1 - positive) * logistic(-batch.scores)).mean(-1)
-            of_f = risks.unbiased(
-                *risks.balanced(as_positive, as_negative, batch.data["pooling"].sigmoid())
-            )
+            positives = batch.data["pooling"].sigmoid()
+            of_f = risks.unbiased(*risks.balanced(as_positive, as_negative, positives))
         else:
             of_f = cross_entropy(f, positive).mean(-1)
         if batch.progress < WARM_UP:
@@ -75,8 +74,7 @@ class LBE(BalancedNetwork):
     True
     """
 
-    def _loss_goes_flat(self) -> bool:
-        return False
+    _loss_goes_flat = False
 
     def _network(self) -> Network:
         return Pair(super()._network(), Linear())

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from torch.nn import Module
@@ -18,6 +18,7 @@ from pu_bench.errors import InputError
 from pu_bench.methods.base import PUClassifier, with_parameters
 from pu_bench.seeds import as_seed, seeded_globals
 from pu_bench.training.devices import resolve_device
+from pu_bench.training.jobs import Job, Precision, Recipe, Trained
 from pu_bench.training.losses import Loss, find_loss
 from pu_bench.training.modules import ModuleNetwork
 from pu_bench.training.networks import CNN, NETWORKS, Network, Shape
@@ -25,15 +26,7 @@ from pu_bench.training.objectives import Objective
 from pu_bench.training.optimizers import Optimizer
 from pu_bench.training.sampling import Sampling
 from pu_bench.training.schedules import Schedule
-from pu_bench.training.trainer import (
-    Job,
-    Precision,
-    Recipe,
-    Trained,
-    score,
-    score_module,
-    train_one,
-)
+from pu_bench.training.trainer import score, score_module, train_one
 
 Model = Literal["mlp", "linear", "cnn"] | Network | Module | Callable[[], Module]
 LossChoice = str | Callable[..., Any]
@@ -110,6 +103,8 @@ class NeuralClassifier(PUClassifier):
     """
 
     _dtype = np.float32
+    # Whether it trains every epoch, and keeps the one with the lowest risk on its held-out rows.
+    _keeps_best_epoch: ClassVar[bool] = False
 
     model: Model = "mlp"
     image_shape: tuple[Count, ...] | None = None
@@ -147,12 +142,14 @@ class NeuralClassifier(PUClassifier):
         model = NETWORKS[self.model] if isinstance(self.model, str) else self.model
         return model if isinstance(model, Network) else ModuleNetwork(model)
 
+    def _is_cnn(self) -> bool:
+        return self.model == "cnn" or isinstance(self.model, CNN)
+
     @staticmethod
     def _builds_later(parameter: str, target: object) -> bool:
         """Tells `components.build` to leave a config's module until the seed is set."""
-        return parameter == "model" and not (
-            isinstance(target, type) and issubclass(target, Network)
-        )
+        is_network = isinstance(target, type) and issubclass(target, Network)
+        return parameter == "model" and not is_network
 
     def _flattened(self, X: FeaturesLike) -> tuple[FeaturesLike, Shape | None]:
         """A row for each image, and the shape of one. What is no array of images stays as it is."""
@@ -160,7 +157,7 @@ class NeuralClassifier(PUClassifier):
         if not (is_list or getattr(X, "ndim", 0) > 2):
             return X, None
         images = np.asarray(X)
-        if images.ndim == 4 and (self.model == "cnn" or isinstance(self.model, CNN)):
+        if images.ndim == 4 and self._is_cnn():
             return as_pixel_rows(images)
         return images.reshape(len(images), math.prod(images.shape[1:])), images.shape[1:]
 
@@ -176,8 +173,7 @@ class NeuralClassifier(PUClassifier):
         return rows
 
     def _fit_preparation(self, rows: RawFeatures) -> Preparation:
-        is_cnn = self.model == "cnn" or isinstance(self.model, CNN)
-        return Preparation.of(rows, self.row_shape_ or (rows.shape[1:] if is_cnn else None))
+        return Preparation.of(rows, self.row_shape_ or (rows.shape[1:] if self._is_cnn() else None))
 
     def decision_function(self, X: FeaturesLike) -> Scores:
         """Scores of shape (n,), for flat rows or for images of the shape that `fit` saw."""
@@ -187,10 +183,6 @@ class NeuralClassifier(PUClassifier):
             if not _agree(shape, seen):
                 raise InputError(f"X has rows of shape {shape}, but fit saw rows of shape {seen}")
         return super().decision_function(flat)
-
-    def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
-        recipe = replace(self._recipe(X, seed), sampling=Sampling.of(self._draws(s)))
-        return Job(recipe, *self._objective(X, s, seed))
 
     def _draws(self, s: Mask) -> RowWeights | None:
         """How often an epoch is expected to draw each row. None is once each.
@@ -209,10 +201,13 @@ class NeuralClassifier(PUClassifier):
         weights = group * or_ones(self.training_weights, len(group))
         return weights / (weights.sum() or 1)
 
-    def _recipe(self, X: Matrix, seed: int) -> Recipe:
+    def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
+        """Describe the first training, or the only one."""
         self.network_ = self._network().for_rows(X, getattr(self, "row_shape_", None))
         self.network_.check(X)
-        return Recipe(
+        objective, data = self._objective(X, s, seed)
+        keeps_best = self._keeps_best_epoch and data["held_out_labelled"].any()
+        recipe = Recipe(
             network=self.network_,
             epochs=int(self.epochs),
             batch_size=int(self.batch_size),
@@ -224,8 +219,10 @@ class NeuralClassifier(PUClassifier):
             optimizer=self.optimizer,
             schedule=self.schedule,
             precision=self.precision,
-            patience=getattr(self, "patience", None),
+            patience=int(self.epochs) if keeps_best else getattr(self, "patience", None),
+            sampling=Sampling.of(self._draws(s)),
         )
+        return Job(recipe, objective, data)
 
     def finish(self, trained: Trained) -> None:
         """Keep the trainer's result, which makes the estimator fitted."""
@@ -247,7 +244,7 @@ class NeuralClassifier(PUClassifier):
 
 
 def _agree(one: Shape, other: Shape) -> bool:
-    """A grey image may come with its one colour or without."""
+    """Whether two shapes are the same, but for axes of size 1, such as a grey image's colour."""
     return [size for size in one if size != 1] == [size for size in other if size != 1]
 
 

@@ -85,6 +85,8 @@ class PUbN(BalancedNetwork):
     True
     """
 
+    _loss_goes_flat = False
+
     rho: Rate = 0.0
     coverage: Rate = 0.7
 
@@ -122,16 +124,13 @@ class PUbN(BalancedNetwork):
         self.negatives_ = None
         return super().plan(X, y)
 
-    def _loss_goes_flat(self) -> bool:
-        return False
-
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         first = super()._job(X, s, seed)
         # A copy holds the first network, so that it is never taken for the fitted model.
         return replace(first, then=partial(copy.copy(self)._second_job, X, s, first))
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
-        """The first network's: nnPU, with every observed kind of row as the positive class."""
+        """Train the first network by nnPU, with every observed kind of row as the positive class."""
         given, every_row = self.negatives_, self._for_every_row(s)
         if given is not None and (given.shape != every_row.shape or (every_row[given] == 1).any()):
             raise InputError("negatives should be a mask of the rows, and hold no labelled one")
@@ -153,23 +152,18 @@ class PUbN(BalancedNetwork):
         }
 
     def _second_job(self, X: Matrix, s: Mask, first: Job, trained: Trained) -> Job:
+        """Weigh the rows by the first network's σ, for the second network to learn from."""
         self.finish(trained)
         sigma, sample = expit(self._scores(X)), population(s | self._negatives(s), self.scenario)
         positive, negative = self._observed_weights(s)
         share = self.coverage * (1 - (self.prior_ + self.rho))
-        negative = negative + negative_weights(
+        negative += negative_weights(
             sigma, positive + negative, sample, share, self.training_weights
         )
         if self._is_balanced:  # σ stays unbalanced, since the weights need it as a probability
             positive, negative = positive / (2 * self.prior_), negative / (2 * (1 - self.prior_))
-        return Job(
-            first.recipe,
-            Weighted(),
-            {
-                "as_positive": self._per_draw(positive, s),
-                "as_negative": self._per_draw(negative, s),
-            },
-        )
+        weights = {"as_positive": positive, "as_negative": negative}
+        return Job(first.recipe, Weighted(), {k: self._per_draw(w, s) for k, w in weights.items()})
 
     def _negatives(self, s: Mask) -> Mask:
         return np.zeros_like(s) if self.negatives_ is None else self._weighed(self.negatives_)

@@ -5,16 +5,12 @@ from typing import Any
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Count, NonNegative, Rate
 from pu_bench.data.marks import require_rows
-from pu_bench.data.splitting import stratified_mask
-from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.balanced_network import BalancedNetwork, held_out_rows
 from pu_bench.methods.base import with_parameters
 from pu_bench.methods.neural import LossMinimizer
-from pu_bench.seeds import stream
 from pu_bench.training.objectives import Objective, PURisk, holding_out
 from pu_bench.training.risks import RiskName
 from pu_bench.training.semi_supervised import SemiSupervisedRisk
-
-HELD_OUT = 0.2
 
 
 @with_parameters
@@ -72,11 +68,9 @@ class RiskMinimizer(LossMinimizer, BalancedNetwork):
         data = self._pu_data(X, s, seed)
         if self.patience:
             require_rows(s, 5, "early stopping")
-            out = stratified_mask(s, HELD_OUT, stream(seed, "stopping"))
-            data = holding_out(data, out, self.training_weights)
+            data = holding_out(data, held_out_rows(s, seed), self.training_weights)
         risk = (self._loss(), self.risk, self.beta, self.gamma)
-        if self.pseudo_labels or self.consistency:
-            return SemiSupervisedRisk(
-                *risk, self.pseudo_labels, self.consistency, balance=self._is_balanced
-            ), data
+        extra_terms = self.pseudo_labels, self.consistency
+        if any(extra_terms):
+            return SemiSupervisedRisk(*risk, *extra_terms, balance=self._is_balanced), data
         return PURisk(*risk, balance=self._is_balanced), data

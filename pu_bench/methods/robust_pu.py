@@ -1,7 +1,7 @@
 """Robust-PU (Zhu et al. 2023): take unlabelled rows as negative, the easy ones first."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,13 @@ from torch import Tensor
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Count, Positive, Share
 from pu_bench.data.marks import require_rows
-from pu_bench.data.splitting import stratified_mask
-from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.balanced_network import BalancedNetwork, held_out_rows
 from pu_bench.methods.base import with_parameters
-from pu_bench.seeds import stream
 from pu_bench.training.losses import Loss, logistic, sigmoid
 from pu_bench.training.objectives import Batch, Objective, PURisk, Team, holding_out
-from pu_bench.training.trainer import Recipe
 
 FIRST_THRESHOLD = 0.1
 GROWTH_ROUNDS = 5
-HELD_OUT = 0.2
 LABELLED_SHARE = 1 / 3  # as in all the authors' data; with less, the rounds drift to "negative"
 
 
@@ -117,20 +113,17 @@ class RobustPU(BalancedNetwork):
     True
     """
 
+    _keeps_best_epoch = True
+
     warm_up: Share = 0.5
     round_epochs: Count = 1
     last_threshold: Positive = 1.0
     temperature: Positive = 1.3
 
-    def _recipe(self, X: Matrix, seed: int) -> Recipe:
-        """Every epoch is trained, and the best is kept."""
-        return replace(super()._recipe(X, seed), patience=int(self.epochs))
-
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         require_rows(s, 3, "holding rows out")
-        data = self._pu_data(X, s, seed)
-        out = stratified_mask(s, HELD_OUT, stream(seed, "stopping"))
-        data = holding_out(data, out, self.training_weights)
+        out = held_out_rows(s, seed)
+        data = holding_out(self._pu_data(X, s, seed), out, self.training_weights)
         share = 0.5 if self._is_balanced else LABELLED_SHARE
         shares = share * self._shares_of(s & ~out) + (1 - share) * self._shares_of(~s & ~out)
         weights = self._per_draw(shares, s) * np.mean(~out)

@@ -101,9 +101,8 @@ class SelfPaced(Objective):
         data, grown = team.data, min(1, progress / TRUST_FULL)
         for student, pace in enumerate(PACES):
             own = scores() if "is_sampled" in data else data[f"scores{student}"]
-            data[f"trusted{student}"] = trusted_signs(
-                own, data["population"], data["prior"], grown * pace
-            )
+            signs = trusted_signs(own, data["population"], data["prior"], grown * pace)
+            data[f"trusted{student}"] = signs
 
 
 @with_parameters
@@ -134,11 +133,10 @@ class SelfPU(BalancedNetwork):
     True
     """
 
+    _loss_goes_flat = True  # that of its trusted rows does
+
     distillation: NonNegative = 1.0
     loss: LossName = "logistic"
-
-    def _loss_goes_flat(self) -> bool:
-        return True  # that of its trusted rows does
 
     def _network(self) -> Network:
         return Pair(super()._network(), super()._network())

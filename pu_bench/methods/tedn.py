@@ -11,17 +11,13 @@ from torch import Tensor
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import Rate
 from pu_bench.data.marks import population, require_rows
-from pu_bench.data.splitting import stratified_mask
-from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.methods.balanced_network import BalancedNetwork, held_out_rows
 from pu_bench.methods.base import with_parameters
 from pu_bench.priors.bbe import best_bin
 from pu_bench.priors.shares import clipped
-from pu_bench.seeds import stream
 from pu_bench.training.losses import logistic
 from pu_bench.training.objectives import Batch, Objective, Team, holding_out
 from pu_bench.training.trainer import Trained
-
-HELD_OUT = 0.2
 
 
 def without_top(scores: np.ndarray, members: np.ndarray, share: np.ndarray) -> Mask:
@@ -106,10 +102,8 @@ class TEDn(BalancedNetwork):
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         require_rows(s, 3, "holding rows out")
-        out = stratified_mask(s, HELD_OUT, stream(seed, "tedn"))
-        data = holding_out(
-            {"labelled": s, "population": population(s, self.scenario)}, out, self.training_weights
-        )
+        masks = {"labelled": s, "population": population(s, self.scenario)}
+        data = holding_out(masks, held_out_rows(s, seed, "tedn"), self.training_weights)
         if self.training_weights is not None:
             data["weight"] = self.training_weights
         return Discarding(self.warm_up), data | {"negative": data["population"], "prior": 0.5}

@@ -4,9 +4,9 @@ Networks train as a *stack*: side by side in one pass of the trainer (see `train
 """
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from pu_bench.training.trainer import Job, Trained, train, train_one
 
 Watcher = Callable[[NeuralClassifier, NeuralClassifier], None]
 # An estimator and its labels; then, if its `fit` takes them, the checked rows.
-Task = tuple[Any, np.ndarray] | tuple[Any, np.ndarray, np.ndarray]
+FitInput = tuple[Any, np.ndarray] | tuple[Any, np.ndarray, np.ndarray]
 
 
 def stacks(estimator: Any) -> bool:
@@ -37,64 +37,49 @@ def stacks(estimator: Any) -> bool:
 
 
 def fit_all(
-    X: Matrix, tasks: Sequence[Task], watcher: Watcher | None = None, seed: int = 0
+    X: Matrix, fits: Sequence[FitInput], watcher: Watcher | None = None, seed: int = 0
 ) -> list[Exception | None]:
-    """Fit each task on X, stacking the networks. Returns each one's error, if any.
+    """Fit each estimator on X, stacking the networks. Returns each one's error, if any.
 
     X and the labels are left as they were, whatever an estimator does to its input. After each epoch
     of a network, `watcher` gets the estimator, and a copy that is fitted up to that epoch. `seed` is
     for an estimator that draws from a global generator.
     """
-    stackable = [stacks(task[0]) for task in tasks]
+    errors: dict[int, Exception] = {}
+    jobs: dict[int, Job] = {}
     with diagnosed_by_the_caller():  # the runner reports faults by run
-        together = iter(_fit_together(X, [t[:2] for t in compress(tasks, stackable)], watcher))
-        return [
-            next(together) if stacked else _fit_alone(X, seed, *task)
-            for task, stacked in zip(tasks, stackable, strict=True)
-        ]
+        for index, (estimator, labels, *checked) in enumerate(fits):
+            with _noting(errors, index):
+                if not stacks(estimator):
+                    further = {"checked": checked[0].copy()} if checked else {}
+                    with seeded_globals(seed):
+                        estimator.fit(X.copy(), labels.copy(), **further)
+                elif job := _plan_or_fit(X, estimator, labels.copy(), watcher):
+                    jobs[index] = job
+        results = train(_as_float32(X), list(jobs.values())) if jobs else []
+        for index, result in zip(jobs, results, strict=True):
+            with _noting(errors, index):
+                if isinstance(result, Exception):
+                    raise result
+                fits[index][0].finish(result)
+    return [errors.get(index) for index in range(len(fits))]
 
 
-def _fit_alone(
-    X: Matrix, seed: int, estimator: Any, labels: np.ndarray, checked: np.ndarray | None = None
-) -> Exception | None:
-    further = {} if checked is None else {"checked": checked.copy()}
+@contextmanager
+def _noting(errors: dict[int, Exception], index: int) -> Iterator[None]:
+    """Catch any error, and keep it under this index."""
     try:
-        with seeded_globals(seed):
-            estimator.fit(X.copy(), labels.copy(), **further)
+        yield
     except Exception as error:
-        return error
-    return None
-
-
-def _fit_together(
-    X: Matrix, tasks: Sequence[tuple[NeuralClassifier, np.ndarray]], watcher: Watcher | None
-) -> list[Exception | None]:
-    errors: list[Exception | None] = [None] * len(tasks)
-    jobs = {}
-    for index, (estimator, labels) in enumerate(tasks):
-        try:
-            if job := _plan_or_fit(X, estimator, labels.copy(), watcher):
-                jobs[index] = job
-        except Exception as error:
-            errors[index] = error
-    results = train(_as_float32(X), list(jobs.values())) if jobs else []
-    for index, result in zip(jobs, results, strict=True):
-        try:
-            if isinstance(result, Exception):
-                raise result
-            tasks[index][0].finish(result)
-        except Exception as error:
-            errors[index] = error
-    return errors
+        errors[index] = error
 
 
 def _plan_or_fit(
     X: Matrix, estimator: NeuralClassifier, labels: np.ndarray, watcher: Watcher | None
 ) -> Job | None:
     """Its job for the stack, or None if it changed its rows, and so was trained on them alone."""
-    if is_built_in(estimator) and (
-        not isinstance(estimator.model, Network) or is_built_in(estimator.model)
-    ):
+    has_own_network = isinstance(estimator.model, Network) and not is_built_in(estimator.model)
+    if is_built_in(estimator) and not has_own_network:
         return _watched(estimator.plan(X, labels), estimator, watcher)
     own = X.astype(np.float32)  # a copy
     job = _watched(estimator.plan(own, labels), estimator, watcher)
@@ -106,6 +91,7 @@ def _plan_or_fit(
 
 
 def _watched(job: Job, estimator: NeuralClassifier, watcher: Watcher | None) -> Job:
+    """The job, made to show any `watcher` the estimator after each epoch."""
     if watcher is None:
         return job
 

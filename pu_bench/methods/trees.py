@@ -38,8 +38,6 @@ class Trees(Balanced):
         `balance` is False, as many as hold one labelled row on average, if that is more.
     depth : int or None, default=None
         The most splits from root to leaf. None is no limit for the forest, and 3 for boosting.
-    random_state : int, RandomState or None, default=None
-        Fixes the result.
 
     Attributes
     ----------
@@ -113,6 +111,6 @@ class Trees(Balanced):
         return self._logits(self.model_.predict_proba(self._view(X))[:, 1])
 
     def _logits(self, votes: np.ndarray) -> np.ndarray:
-        # Pulled a little towards the average, so that a forest's 0 has a finite logit.
+        """The votes' log-odds over the average's, to which they are drawn so that a 0 stays finite."""
         p = 0.95 * votes + 0.05 * self.share_
         return logit(p.round(12)) - logit(self.share_)

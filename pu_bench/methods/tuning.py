@@ -1,6 +1,6 @@
 """Choose a method's settings without negatives.
 
-A *trial* is one choice of settings. Each trial is fitted on most of the training rows, and judged
+A *trial* is one choice of settings. Each trial is fitted on most of the training rows, and scored
 by a *criterion* on the rest, which are *held out*.
 """
 
@@ -49,12 +49,13 @@ def list_trials(space: Mapping[str, Sequence[Any]], authors: Settings, most: int
             break
         seen.add(places)
         point = {key: space[key][place] for key, place in zip(space, places, strict=True)}
-        trials += [point] * (point not in trials)
+        if point not in trials:
+            trials.append(point)
     return trials[:most]
 
 
 def _shuffled_for_ever(size: int, key: str) -> Iterator[int]:
-    """The order depends on the key alone, so all networks try the same learning rates."""
+    """Shuffle range(size) again and again, by the key alone, so all networks try the same rates."""
     rng = stream(1, key)
     return (int(place) for _ in count() for place in rng.permutation(size))
 
@@ -72,14 +73,14 @@ def rows_to_hold_out(s: Mask, seed: int) -> Mask:
 
 
 def estimated_rates(X: Matrix, s: Mask, scenario: Scenario, seed: int) -> tuple[float, float]:
-    """The π and η by which all trials on these labels are judged, whatever their method."""
+    """The π and η by which all trials on these labels are scored, whatever their method."""
     prior, noise_rate = best_guess(X, s, scenario, seed)
     return prior, min(noise_rate, MOST_NOISE * (1 - prior))
 
 
 @dataclass(frozen=True)
-class Judge:
-    """The criterion: the mean of the accuracy and the AUC, both estimated against the true class.
+class Criterion:
+    """The mean of the accuracy and the AUC, both estimated against the true class.
 
     The AUC alone ignores the threshold, and the accuracy alone is noisier. P holds a share 1 − η of
     positives and U a share π, so any gap between P and U is 1 − η − π times that between the classes.
@@ -90,7 +91,7 @@ class Judge:
     Examples
     --------
     >>> s, scores = np.array([True, False, False, False]), np.array([2.0, 1, -1, -2])
-    >>> Judge(s, np.ones(4, bool), prior=0.5, noise_rate=0).accuracy(scores > 0)
+    >>> Criterion(s, np.ones(4, bool), prior=0.5, noise_rate=0).accuracy(scores > 0)
     1.0
     """
 
@@ -117,7 +118,7 @@ class Judge:
         return two_sidedness * (self.accuracy(predicted) + self.auc(scores)) / 2
 
     def accuracy(self, predicted: Mask) -> float:
-        """Not clipped as `scoring.corrected_metrics` is, so trials past a limit do not tie."""
+        """The estimated accuracy. It is not clipped to what is possible, or trials would tie."""
         on_p, on_u = predicted[self.labelled].mean(), predicted[self.population].mean()
         recall = corrected_recall(on_p, on_u, self.prior, self.noise_rate)
         return float(1 - self.prior - on_u + 2 * self.prior * recall)

@@ -77,8 +77,6 @@ class UU(LossMinimizer, BalancedNetwork):
 
     Attributes
     ----------
-    prior_ : float
-        The prior that was used.
     noise_rate_ : float
         The noise rate that was used.
 
@@ -117,9 +115,8 @@ class UU(LossMinimizer, BalancedNetwork):
             a, b = clipped(prior / (1 - noise)), min(noise / (1 - prior), HIGHEST)
         else:
             # One penalty that suits the features' scale, since choosing it takes five times as long.
-            a, b = mutual_shares(
-                X, s, self.scenario, seed, 1 / total_variance(X), self.training_weights
-            )
+            C = 1 / total_variance(X)
+            a, b = mutual_shares(X, s, self.scenario, seed, C, self.training_weights)
         if self.prior is not None:
             return self.prior, b * (1 - self.prior)
         if self.noise_rate is not None:

@@ -1,7 +1,7 @@
 """VPU (Chen et al. 2020), which needs no prior."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,14 @@ from torch import Tensor
 from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import NonNegative
 from pu_bench.data.marks import population
-from pu_bench.data.splitting import a_part_lacks_a_class, stratified_mask
-from pu_bench.methods.balanced_network import BalancedNetwork
+from pu_bench.data.splitting import a_part_lacks_a_class
+from pu_bench.methods.balanced_network import BalancedNetwork, held_out_rows
 from pu_bench.methods.base import with_parameters
-from pu_bench.seeds import stream
 from pu_bench.training.losses import logistic
 from pu_bench.training.objectives import Batch, Objective, Team, holding_out
 from pu_bench.training.risks import averaging_weights
-from pu_bench.training.trainer import Job, Trained
+from pu_bench.training.trainer import Trained
 
-HELD_OUT = 0.2
 MIXUP_ALPHA = 0.3
 
 
@@ -105,21 +103,16 @@ class VPU(BalancedNetwork):
 
     _trains_with_prior = False
     _has_balanced_risk = False
+    _keeps_best_epoch = True
 
     mixup: NonNegative = 0.03
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
-        out = stratified_mask(s, HELD_OUT, stream(seed, "vpu"))
+        out = held_out_rows(s, seed, "vpu")
         if a_part_lacks_a_class(s, out):
             out[:] = False
         data = {"labelled": s, "population": population(s, self.scenario)}
         return Variational(self.mixup), holding_out(data, out, self.training_weights)
-
-    def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
-        job = super()._job(X, s, seed)
-        # With so much patience, every epoch is trained and the best one kept.
-        patience = job.recipe.epochs if np.any(job.data["held_out_labelled"]) else None
-        return replace(job, recipe=replace(job.recipe, patience=patience))
 
     def finish(self, trained: Trained) -> None:
         super().finish(trained)

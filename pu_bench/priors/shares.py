@@ -14,11 +14,11 @@ def clipped(prior: float) -> float:
 
 
 def from_unlabelled_share(share: float, s: Mask, scenario: Scenario) -> float:
-    """From the share of positives among the unlabelled rows."""
+    """π, from the share of positives among the unlabelled rows."""
     return clipped(share if scenario == "case_control" else s.mean() + share * (~s).mean())
 
 
 def from_label_frequency(c: float, s: Mask, scenario: Scenario) -> float:
-    """From c, the share of all positive rows that are labelled."""
+    """π, from c, the share of all positive rows that are labelled."""
     positives = s.sum() / max(c, s.mean())
     return from_unlabelled_share((positives - s.sum()) / (~s).sum(), s, scenario)

@@ -183,7 +183,10 @@ def positives_in_top(chances: np.ndarray, hidden: Share, sizes: Sequence[int]) -
 
 
 def _shift_to(z: np.ndarray, total: float) -> float:
-    """A checked row's log-odds are infinite, and so it stays as it is."""
+    """Find the shift of the log-odds `z` under which the probabilities sum to `total`.
+
+    A checked row's log-odds are infinite, and so it stays as it is.
+    """
     sample = z[:: 1 + len(z) // 50_000]
 
     def excess(shift: float) -> float:

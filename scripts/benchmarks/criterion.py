@@ -14,7 +14,7 @@ from pu_bench.experiments.running.execution import Split
 from pu_bench.experiments.running.sources import Source
 from pu_bench.experiments.running.trials import predictions
 from pu_bench.methods.together import fit_all
-from pu_bench.methods.tuning import Judge, estimated_rates, rows_to_hold_out
+from pu_bench.methods.tuning import Criterion, estimated_rates, rows_to_hold_out
 from pu_bench.metrics import classification_metrics
 from pu_bench.scoring import lee_liu
 
@@ -23,14 +23,14 @@ GRID = "method=nnpu,ramp,trunc_logistic,naive,weighted_logistic,boosting noise.r
 PROBLEM = ["table", "seed", "rate", "method"]
 
 
-def candidates(judge: Judge, scores: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    s = judge.labelled
+def candidates(criterion: Criterion, scores: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    s = criterion.labelled
     return {
-        "AUC of P against U": judge.auc(scores),
+        "AUC of P against U": criterion.auc(scores),
         "Lee and Liu's": lee_liu(s, predicted),
         "balanced accuracy of P against U": predicted[s].mean() - predicted[~s].mean(),
-        "estimated accuracy": judge.accuracy(predicted),
-        "mean of estimated accuracy and AUC": judge(scores, predicted),
+        "estimated accuracy": criterion.accuracy(predicted),
+        "mean of estimated accuracy and AUC": criterion(scores, predicted),
     }
 
 
@@ -45,8 +45,9 @@ def measure(table: str, seed: int) -> pd.DataFrame:
         own = [cell for cell in cells if cell.value("noise.rate") == rate]
         s, prior = split.sample(own[0]).s, split.prior(own[0], X)
         out = rows_to_hold_out(s, seed)
-        judge = Judge.by_labels(s[out], "single_set", estimated_rates(X, s, "single_set", seed))
-        oracle = Judge.by_truth(split.y_train[out], judge.population)
+        rates = estimated_rates(X, s, "single_set", seed)
+        criterion = Criterion.by_labels(s[out], "single_set", rates)
+        oracle = Criterion.by_truth(split.y_train[out], criterion.population)
         trials = [(c, t, c.estimator(t, prior=prior)) for c in own for t in c.condition.trials]
         errors = fit_all(X[~out], [(estimator, s[~out].astype(int)) for *_, estimator in trials])
         for (cell, trial, estimator), error in zip(trials, errors, strict=True):
@@ -56,7 +57,7 @@ def measure(table: str, seed: int) -> pd.DataFrame:
                 rows.append(
                     dict(zip(PROBLEM, (table, seed, rate, cell.value("method")), strict=True))
                     | {"accuracy": 100 * test["accuracy"], "AUC": 100 * test["roc_auc"]}
-                    | {"no tuning": float(not trial), **candidates(judge, *held_out)}
+                    | {"no tuning": float(not trial), **candidates(criterion, *held_out)}
                     | {"the oracle": oracle(*held_out)}
                 )
     return pd.DataFrame(rows)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from pu_bench.correction.shares import Share, share_of_positives, weighted_sum, wilson
+from pu_bench.correction.shares import IntervalEstimate, share_of_positives, weighted_sum, wilson
 
 
 def truths(positives, negatives, unchecked):
@@ -34,5 +34,7 @@ def test_with_all_or_none_checked():
 
 
 def test_distances_add_in_squares():
-    found = weighted_sum([Share(0.8, 0.74, 0.8), Share(0.2, 0.12, 0.4)], [0.5, 0.5])
+    found = weighted_sum(
+        [IntervalEstimate(0.8, 0.74, 0.8), IntervalEstimate(0.2, 0.12, 0.4)], [0.5, 0.5]
+    )
     assert found == pytest.approx((0.5, 0.45, 0.6))

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from pu_bench.errors import InputError
-from pu_bench.methods.tuning import Judge, best_trial, list_trials, rows_to_hold_out
+from pu_bench.methods.tuning import Criterion, best_trial, list_trials, rows_to_hold_out
 
 SPACE = {"lr": [1, 2, 3], "epochs": [10, 20, 30]}
 
@@ -25,20 +25,20 @@ def test_the_criterion_by_hand():
     # Of 20 rows 8 are positive. P is four of those and one negative, so η = 0.2.
     y, rows = np.arange(20) < 8, np.arange(20)
     s = np.isin(rows, [0, 1, 2, 3, 8])
-    judge = Judge.by_labels(s, "single_set", (0.4, 0.2))
-    assert (judge.accuracy(y), judge.auc(y * 1.0)) == pytest.approx((1, 1))
-    assert (judge.accuracy(~y), judge.auc(y * -1.0)) == pytest.approx((0, 0))
-    assert judge(y * 1.0, y) == pytest.approx(1)
+    criterion = Criterion.by_labels(s, "single_set", (0.4, 0.2))
+    assert (criterion.accuracy(y), criterion.auc(y * 1.0)) == pytest.approx((1, 1))
+    assert (criterion.accuracy(~y), criterion.auc(y * -1.0)) == pytest.approx((0, 0))
+    assert criterion(y * 1.0, y) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("called", [0, 1, 2000])
 def test_a_trial_that_predicts_nearly_one_class_loses_to_any_that_learnt(called):
     rng = np.random.default_rng(0)
     y = np.arange(2000) < 100
-    judge = Judge.by_labels(np.arange(2000) < 50, "single_set", (0.05, 0.0))
+    criterion = Criterion.by_labels(np.arange(2000) < 50, "single_set", (0.05, 0.0))
     weak = rng.normal(size=2000) + 0.7 * y
-    perfect_ranking = judge(y * 1.0, np.arange(2000) < called)
-    assert 0 < perfect_ranking < judge(weak, weak > 0.35)
+    perfect_ranking = criterion(y * 1.0, np.arange(2000) < called)
+    assert 0 < perfect_ranking < criterion(weak, weak > 0.35)
 
 
 @pytest.mark.parametrize("scenario", ["single_set", "case_control"])
@@ -49,15 +49,15 @@ def test_the_criterion_estimates_the_true_scores_and_the_oracle_has_them(scenari
     scores = rng.normal(size=len(s)) + 1.5 * y - 1
     sample = ~s | (scenario == "single_set")
     truth = (np.mean((scores > 0)[sample] == y[sample]) + roc_auc_score(y, scores)) / 2
-    estimate = Judge.by_labels(s, scenario, (y[sample].mean(), 0.3))(scores, scores > 0)
+    estimate = Criterion.by_labels(s, scenario, (y[sample].mean(), 0.3))(scores, scores > 0)
     assert estimate == pytest.approx(truth, abs=0.005)
-    assert Judge.by_truth(y, sample)(scores, scores > 0) == pytest.approx(truth, abs=0.002)
+    assert Criterion.by_truth(y, sample)(scores, scores > 0) == pytest.approx(truth, abs=0.002)
 
 
 def test_a_shifted_threshold_lowers_the_criterion_though_the_auc_is_the_same(blobs):
     X, s, _ = blobs
-    scores, judge = X.sum(axis=1), Judge.by_labels(s == 1, "single_set", (0.5, 0.0))
-    assert judge(scores, scores > np.median(scores)) > judge(scores, scores > 100) + 0.15
+    scores, criterion = X.sum(axis=1), Criterion.by_labels(s == 1, "single_set", (0.5, 0.0))
+    assert criterion(scores, scores > np.median(scores)) > criterion(scores, scores > 100) + 0.15
 
 
 def test_held_out_rows_ignore_the_labels_unless_they_are_few():

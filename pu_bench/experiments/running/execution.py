@@ -25,8 +25,8 @@ from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.request import literal
 from pu_bench.experiments.running.trials import Search, Trials, predictions, trial_name
-from pu_bench.methods.together import Task, fit_all, stacks
-from pu_bench.methods.tuning import Judge, Settings, estimated_rates, rows_to_hold_out
+from pu_bench.methods.together import FitInput, fit_all, stacks
+from pu_bench.methods.tuning import Criterion, Settings, estimated_rates, rows_to_hold_out
 from pu_bench.metrics import classification_metrics, ranking_metrics, summed_rises
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import seeded_globals, stream
@@ -190,7 +190,7 @@ class Split:
         rows = np.setdiff1d(np.arange(len(self.train)), sample.held_out_rows)
         return rows, self.y_train[rows]
 
-    def _task(self, cell: Cell, estimator: Any) -> Task:
+    def _task(self, cell: Cell, estimator: Any) -> FitInput:
         rows, labels = self._labels(cell)
         if not cell.condition.checked_rows:
             return estimator, labels.astype(int)
@@ -261,21 +261,23 @@ class Split:
         out, supervised = rows_to_hold_out(labels, self.seed), condition.method.supervised
         if supervised or condition.settings["tuning"]["by"] == "oracle":
             scenario = "single_set" if supervised else cell.config.labeling.scenario
-            judge = Judge.by_truth(self.y_train[rows][out], population(labels[out], scenario))
+            criterion = Criterion.by_truth(
+                self.y_train[rows][out], population(labels[out], scenario)
+            )
         else:
-            judge = self._by_labels(cell, labels[out])
+            criterion = self._by_labels(cell, labels[out])
         tasks = [self._task(cell, cell.estimator(trial, **supplied)) for trial in condition.trials]
         names = [trial_name(condition.settings, trial) for trial in condition.trials]
-        return Search(tasks, names, out, judge)
+        return Search(tasks, names, out, criterion)
 
-    def _by_labels(self, cell: Cell, held_out_s: Mask) -> Judge:
+    def _by_labels(self, cell: Cell, held_out_s: Mask) -> Criterion:
         sample, scenario = self.sample(cell), cell.config.labeling.scenario
         key = sample.rows.tobytes(), sample.s.tobytes(), scenario
         if key not in self._rates:
             X = self.features[0][sample.rows]
             with diagnosed_by_the_caller():
                 self._rates[key] = estimated_rates(X, sample.s.copy(), scenario, self.seed)
-        return Judge.by_labels(held_out_s, scenario, self._rates[key])
+        return Criterion.by_labels(held_out_s, scenario, self._rates[key])
 
     def _test_epoch(self, outcomes: dict[int, Outcome], estimator: Any, so_far: Any) -> None:
         scores, predicted = predictions(so_far, self.features[1])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pu_bench.correction.groundwork import sharing_groundwork
+from pu_bench.correction.feature_maps import sharing_feature_maps
 from pu_bench.experiments.running.execution import Outcome, Split
 from pu_bench.experiments.running.outside_reads import opened_files
 from pu_bench.experiments.running.plan import Step
@@ -27,7 +27,7 @@ class Task:
         steps = {step.cell.key: step for step in self.steps}
         cells = [step.cell for step in self.steps]
         curves = any("curves" in step.save for step in self.steps)
-        with sharing_groundwork(), opened_files().noting():
+        with sharing_feature_maps(), opened_files().noting():
             for cell, outcome in Split(first.cell, dataset, curves).outcomes(cells):
                 self.save(steps[cell.key], outcome, started)
 

@@ -10,8 +10,8 @@ from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.errors import DivergedError
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.methods.base import PUClassifier
-from pu_bench.methods.together import Task, fit_all, stacks
-from pu_bench.methods.tuning import Judge, best_trial
+from pu_bench.methods.together import FitInput, fit_all, stacks
+from pu_bench.methods.tuning import Criterion, best_trial
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import seeded_globals
 
@@ -22,10 +22,10 @@ Predictions = tuple[Scores, Mask]
 class Search:
     """One cell's trials, as tasks for all of its training rows."""
 
-    tasks: Sequence[Task]
+    tasks: Sequence[FitInput]
     names: Sequence[str]  # equal for tasks that must give the same result
     held_out: Mask
-    judge: Judge
+    criterion: Criterion
 
 
 class Trials:
@@ -61,7 +61,7 @@ class Trials:
         found = [self._found[name] for name in search.names]
         if isinstance(found[0], Exception) and all(isinstance(f, Exception) for f in found):
             raise found[0]
-        values = [np.nan if isinstance(f, Exception) else search.judge(*f) for f in found]
+        values = [np.nan if isinstance(f, Exception) else search.criterion(*f) for f in found]
         return best_trial(values), values
 
 

@@ -3,7 +3,7 @@ from unittest import mock
 import numpy as np
 
 from pu_bench import make_estimator
-from pu_bench.correction.groundwork import Groundwork, sharing_groundwork
+from pu_bench.correction.feature_maps import FeatureMaps, sharing_feature_maps
 
 
 def test_fits_on_the_same_rows_share_it_and_give_what_they_would_alone(blobs):
@@ -14,8 +14,8 @@ def test_fits_on_the_same_rows_share_it_and_give_what_they_would_alone(blobs):
         models = (make_estimator("noise_aware", random_state=n).fit(x, y) for x, y, n in fits)
         return [model.decision_function(X) for model in models]
 
-    with mock.patch.object(Groundwork, "of", wraps=Groundwork.of) as made:
-        with sharing_groundwork():
+    with mock.patch.object(FeatureMaps, "of", wraps=FeatureMaps.of) as made:
+        with sharing_feature_maps():
             shared = scores()
         assert made.call_count == 3
         np.testing.assert_array_equal(shared, scores())
