@@ -14,6 +14,6 @@ folds        makes held-out scores, and keeps a row's copies from spoiling them
 model        `noise_aware`: scores from features, by `feature_maps`, `mixture` and `smoothers`
 blend        `NoiseCorrected`: joins several classifiers' scores under one link
 stack        `noise_stack`: blends `model` with `forest`, `boosting` and `network`
-checked      corrects any of these with some rows' true classes, by `logistic` and `shares`
+checked      corrects any of these with some rows' true classes, by `shares`
 estimate     the public functions
 """

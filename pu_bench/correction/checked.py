@@ -13,7 +13,6 @@ from scipy.special import expit
 
 from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Scenario
-from pu_bench.correction.logistic import fit_logistic
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.rates import TINY, NoiseEstimate, label_evidence
 from pu_bench.correction.shares import IntervalEstimate, share_of_positives, weighted_sum, wilson
@@ -131,3 +130,30 @@ def _estimate(
     value = float(np.clip(prior.value, TINY, 1 - TINY))  # so that it has log-odds
     around = min(prior.low, value), max(prior.high, value)
     return NoiseEstimate(value, around, 1 - right.value, (1 - right.high, 1 - right.low), True)
+
+
+def fit_logistic(
+    A: np.ndarray, y: np.ndarray, offset: np.ndarray, spreads: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """The likeliest w in y ~ sigmoid(offset + Aw), where each w is normal with its own spread.
+
+    Also the log of the evidence for those spreads, by Laplace's approximation. scikit-learn's
+    logistic regression takes neither an offset nor soft targets.
+    """
+    A, w = A * spreads, np.zeros(A.shape[1])
+
+    def loss(w: np.ndarray) -> float:
+        z = offset + A @ w
+        return float(np.logaddexp(0, z).sum() - y @ z + w @ w / 2)
+
+    for _ in range(50):  # Newton's method
+        p = expit(offset + A @ w)
+        slope = A.T @ (p - y) + w
+        curvature = (A.T * (p * (1 - p))) @ A + np.eye(len(w))
+        step, before = np.linalg.solve(curvature, slope), loss(w)
+        if step @ slope < 1e-6:
+            break
+        while loss(w - step) > before:
+            step /= 2
+        w = w - step
+    return w * spreads, -loss(w) - float(np.linalg.slogdet(curvature)[1]) / 2

@@ -14,9 +14,8 @@ from scipy.special import expit, logit
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Rows, Scores
 from pu_bench.checks import Switch
-from pu_bench.correction.calibration import Calibration
+from pu_bench.correction.calibration import Calibration, calibrate_to_prior
 from pu_bench.correction.folds import cross_fit
-from pu_bench.correction.to_prior import calibrate_to_prior
 from pu_bench.data.marks import population, require_rows
 from pu_bench.data.weights import weights_of
 from pu_bench.diagnostics import diagnosed_by_the_caller
