@@ -11,6 +11,7 @@ from pu_bench.columns.files import read
 from pu_bench.columns.messages import setting
 from pu_bench.columns.options import Notation, ReadOptions
 from pu_bench.console import say, warn
+from pu_bench.drafts import drafting
 from pu_bench.errors import InputError, NoSignalWarning, StoreError, TableWarning
 from pu_bench.tables import writing
 
@@ -82,7 +83,7 @@ def predict_file(
     fitted = load_model(model)
     frame = read(file, options, fitted.featurizer.schema.kinds)
     (added, cautions), target = fitted.score(frame, notation), out.resolve()
-    with writing.drafting(target.parent) as draft:
+    with drafting(target.parent) as draft:
         writing.write_rows(frame, added, draft / target.name)
     for caution in cautions:
         warn(caution.text)

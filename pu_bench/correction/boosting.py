@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
-from pu_bench.correction.folds import Folds
 from pu_bench.correction.rates import label_probability, log_likelihood
+from pu_bench.priors.scores import Folds
 
 MOST_ROUNDS, PATIENCE = 400, 25
 SETTINGS = {
@@ -61,7 +61,7 @@ def fit_boosted(
     seed: int,
     random_splits: bool = False,
 ) -> tuple[Boosted, Scores]:
-    """The folds grow in step, and stop where all the held-out labels together are likeliest."""
+    """Boost all the folds in step, and stop where the held-out labels together are likeliest."""
     import lightgbm
 
     e0, e1 = rates

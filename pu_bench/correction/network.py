@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores, is_sparse
-from pu_bench.correction.folds import Folds
+from pu_bench.priors.scores import Folds
 from pu_bench.training.networks import DeepMLP, Weights
 from pu_bench.training.objectives import Batch, Objective, Team
 from pu_bench.training.trainer import Job, Recipe, score, train
@@ -76,11 +76,12 @@ def fit_networks(
         Job(recipe, NoisyLikelihood(*rates), {"labelled": s, "training": w * m, "held_out": w * ~m})
         for m in masks
     ]
-    held_out, weights, gain = np.zeros(len(s)), list[Weights](), 1.0
+    held_out, weights = np.zeros(len(s)), []
     for (_, test), trained in zip(folds, train(X, jobs), strict=True):
         if isinstance(trained, Exception):
             raise trained
-        weights, gain = [*weights, trained.weights], trained.gain
+        weights.append(trained.weights)
+        gain = trained.gain  # the same in every fold
         held_out[test] = score(NETWORK, trained.weights, gain * X[test])
     return Networks(scaler, gain, weights), held_out
 

@@ -29,6 +29,8 @@ FIRST_PATHS = {
 }
 PRESENT_PATHS = {first: present for present, first in FIRST_PATHS.items()}
 FILE_LOADERS = ("pu_bench.data.tables.table", "pu_bench.data.text.svmlight")
+# These did not get the vectors that their own libraries give.
+OUTDATED_VECTORS = ["clip texts", "efficientnet images", "mobilevit images", "vit_mae images"]
 ARTIFACTS = {"model/model.zip": "model/model.skops"}  # today's path, and the earlier one
 
 
@@ -134,6 +136,8 @@ def _from_skops(node: State, archive: zipfile.ZipFile) -> Any:
     state = content and inner(content)
     if name in UPGRADES:
         return UPGRADES[name](state)
+    if name == "Pretrained":
+        state["outdated"] = OUTDATED_VECTORS
     if name in ("NoiseAware", "NoiseAwareKnown"):
         state.setdefault("adjustment_", None)
     return own_form(Stored(name, args, state or None))

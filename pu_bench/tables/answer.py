@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from pu_bench.columns.messages import Caution
-from pu_bench.correction.shares import Share
+from pu_bench.correction.shares import IntervalEstimate
 from pu_bench.tables.analysis import Analysis
 from pu_bench.tables.checks import WITHHOLDING
 from pu_bench.tables.estimates import positives_in_top
@@ -44,7 +44,7 @@ class Answer:
     cautions: list[Caution]
     candidates: np.ndarray  # the unknown rows' chances of being positive, likeliest first
 
-    def in_top(self, sizes: tuple[int, ...] = TOP_SIZES) -> dict[int, Share]:
+    def in_top(self, sizes: tuple[int, ...] = TOP_SIZES) -> dict[int, IntervalEstimate]:
         """The positives to expect among so many candidates, or among all where there are fewer."""
         counts = self.analysis.estimates.counts
         if not (counts and len(self.candidates)):
@@ -207,5 +207,5 @@ def percent(share: float) -> str:
     return f"{float(f'{round(100 * share, 1):.2g}'):g}%"
 
 
-def span(count: Share) -> str:
+def span(count: IntervalEstimate) -> str:
     return f"(likely {rounded(count.low)} to {rounded(count.high)})"

@@ -18,7 +18,7 @@ from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.checked import Adjustment, fit_adjustment
 from pu_bench.correction.link import fit_link
 from pu_bench.correction.rates import TINY, NoiseEstimate, chance_label_is_wrong
-from pu_bench.correction.shares import Share, Z, wilson
+from pu_bench.correction.shares import IntervalEstimate, Z, wilson
 from pu_bench.data.marks import population
 from pu_bench.errors import InputError
 from pu_bench.tables.marking import MarkedTable
@@ -33,7 +33,7 @@ class Counts:
     """What is reported of the whole table. Each has its 95% interval."""
 
     rates: NoiseEstimate  # the population's share of positives, and the share of wrong marks
-    hidden: Share  # the number of positives among the unknown rows
+    hidden: IntervalEstimate  # the number of positives among the unknown rows
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def with_checked(
     s, logits = table.labelled[rows], found.calibration.logits(scores[rows])
     fitted = fit_adjustment(logits, X[rows], s, checked[rows], "single_set", seed)
     assert fitted.positive is not None
-    hidden = Share(*(share * int((~s).sum()) for share in fitted.unlabelled_share))
+    hidden = IntervalEstimate(*(share * int((~s).sum()) for share in fitted.unlabelled_share))
     counts = counts_of(fitted.estimate, table, hidden)
     shift = _shift(fitted.estimate.prior, counts.rates.prior)
     # The saved model gets nothing that is about single rows.
@@ -114,12 +114,16 @@ def with_checked(
     return Estimates(found.calibration, kept, _spread(fitted.positive, ~table.negative), counts)
 
 
-def counts_of(pooled: NoiseEstimate, table: MarkedTable, hidden: Share | None = None) -> Counts:
+def counts_of(
+    pooled: NoiseEstimate, table: MarkedTable, hidden: IntervalEstimate | None = None
+) -> Counts:
     """From the rates among the marked and the unknown rows."""
     rows, marks = int((~table.negative).sum()), int(table.labelled.sum())
     shares = np.array([pooled.prior, *(pooled.prior_interval or [pooled.prior] * 2)])
     right_marks = marks * (1 - np.array([pooled.noise_rate, *pooled.noise_rate_interval]))
-    hidden = hidden or Share(*np.clip(shares * rows - right_marks, 0, rows - marks).tolist())
+    hidden = hidden or IntervalEstimate(
+        *np.clip(shares * rows - right_marks, 0, rows - marks).tolist()
+    )
     positives = shares * rows if table.scenario == "single_set" else np.array(hidden)
     size = population(table.labelled, table.scenario).sum()
     prior, low, high = (positives / size).tolist()
@@ -156,7 +160,9 @@ def _spread(values: np.ndarray, rows: Mask) -> np.ndarray:
     return every
 
 
-def positives_in_top(chances: np.ndarray, hidden: Share, sizes: Sequence[int]) -> list[Share]:
+def positives_in_top(
+    chances: np.ndarray, hidden: IntervalEstimate, sizes: Sequence[int]
+) -> list[IntervalEstimate]:
     """How many positives to expect among the first rows of a list that is sorted by `chances`.
 
     For each end of `hidden`, all the odds are scaled until the chances add up to it. Which rows are
@@ -166,7 +172,7 @@ def positives_in_top(chances: np.ndarray, hidden: Share, sizes: Sequence[int]) -
     Examples
     --------
     >>> sure = np.r_[np.ones(10), np.zeros(90)]
-    >>> [round(count) for count in positives_in_top(sure, Share(10, 10, 10), [20])[0]]
+    >>> [round(count) for count in positives_in_top(sure, IntervalEstimate(10, 10, 10), [20])[0]]
     [10, 10, 10]
     """
     z, last = logit(chances), np.array(sizes) - 1
@@ -177,13 +183,16 @@ def positives_in_top(chances: np.ndarray, hidden: Share, sizes: Sequence[int]) -
         spread = np.sqrt(variance[last] * (1 - variance[last] / max(variance[-1], TINY)))
         ends.append(np.clip(np.cumsum(scaled)[last] + side * Z * spread, 0, last + 1))
     return [
-        Share(value, min(low, value), max(high, value))
+        IntervalEstimate(value, min(low, value), max(high, value))
         for value, low, high in zip(*ends, strict=True)
     ]
 
 
 def _shift_to(z: np.ndarray, total: float) -> float:
-    """A checked row's log-odds are infinite, and so it stays as it is."""
+    """Find the shift of the log-odds `z` under which the probabilities sum to `total`.
+
+    A checked row's log-odds are infinite, and so it stays as it is.
+    """
     sample = z[:: 1 + len(z) // 50_000]
 
     def excess(shift: float) -> float:

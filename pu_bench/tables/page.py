@@ -96,10 +96,10 @@ def _thresholds(answer: Answer) -> Table:
         {
             "Score above": map(str, taken),
             "Rows taken": [f"{rows.sum():,}" for rows in taken.values()],
-            "Share of them that are positive": [
+            "IntervalEstimate of them that are positive": [
                 f"{positive[r].mean():.0%}" for r in taken.values()
             ],
-            "Share of all positives taken": [
+            "IntervalEstimate of all positives taken": [
                 f"{positive[rows].sum() / positive.sum():.0%}" for rows in taken.values()
             ],
         },

@@ -10,7 +10,8 @@ import pandas as pd
 
 from pu_bench.columns.frames import tidy
 from pu_bench.columns.options import Notation
-from pu_bench.correction.shares import Share
+from pu_bench.correction.shares import IntervalEstimate
+from pu_bench.drafts import drafting
 from pu_bench.tables import page, to_check, writing
 from pu_bench.tables.analysis import Analysis
 from pu_bench.tables.answer import Answer
@@ -164,7 +165,7 @@ class TableFit:
         """
         folder, cells, lists = Path(folder).expanduser(), self.table.frame, self._lists
         writing.check_folder(folder, overwrite)
-        with writing.drafting(folder) as draft:
+        with drafting(folder) as draft:
             self._model.save(draft)
             scored = self._model.columns_for(self._probabilities)
             writing.write_rows(cells, scored, draft / "scores.csv")
@@ -206,7 +207,7 @@ class TableFit:
         return _beside(self._frame.iloc[ranked.index], self._list_columns(ranked))
 
 
-def _whole(count: Share) -> list[int]:
+def _whole(count: IntervalEstimate) -> list[int]:
     return [int(np.floor(count.low)), int(np.ceil(count.high))]
 
 

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 
 from pu_bench.arrays import Mask, Matrix, RawFeatures
 from pu_bench.correction.folds import FOLDS, out_of_fold
-from pu_bench.metrics import ranking_metrics
+from pu_bench.metrics import auc_error_by_chance, ranking_metrics
 from pu_bench.scoring import ranking_scores
 
 TOP_SHARES = (0.01, 0.05, 0.1)
@@ -83,7 +83,7 @@ def beats_chance(scores: np.ndarray, s: Mask, groups: np.ndarray) -> bool:
     """
     lead = ranking_metrics(s, scores)["roc_auc"] - 0.5
     counts = [len(np.unique(groups[kind])) for kind in (s, ~s)]
-    strict, lenient = (3 * _error_of_guessing(*n) for n in (counts, (s.sum(), (~s).sum())))
+    strict, lenient = (3 * auc_error_by_chance(*n) for n in (counts, (s.sum(), (~s).sum())))
     if not lenient < lead <= strict:
         return bool(lead > strict)
     ranks, parts = stats.rankdata(scores), np.zeros(len(s))
@@ -92,8 +92,3 @@ def beats_chance(scores: np.ndarray, s: Mask, groups: np.ndarray) -> bool:
         parts[kind] = sign * (beaten - beaten.mean()) / kind.sum()
     error = np.linalg.norm(np.bincount(groups, parts))
     return bool(lead > stats.t.isf(stats.norm.sf(3), min(counts) - 1) * error)
-
-
-def _error_of_guessing(marked: int, unmarked: int) -> float:
-    """The standard deviation of the AUC of random scores, as in Mann and Whitney's test."""
-    return float(np.sqrt((marked + unmarked + 1) / (12 * marked * unmarked)))

@@ -454,3 +454,9 @@ def test_a_gpu_gives_the_cpus_vectors(models, tmp_path, monkeypatch, name):
         found.append(Pretrained(str(models / name), 16, device).embed(*rows))
         assert (torch.cuda.max_memory_allocated() > before) == (device == "auto")
     np.testing.assert_allclose(*found, atol=1e-4)
+
+
+def test_a_model_that_was_fitted_on_other_vectors_is_refused(bert):
+    assert len(Pretrained(str(bert), outdated=["bert images"]).embed(["good"])) == 1
+    with pytest.raises(InputError, match="gave other vectors when this model was fitted"):
+        Pretrained(str(bert), outdated=["bert texts"]).embed(["good"])

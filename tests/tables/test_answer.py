@@ -10,7 +10,7 @@ import pytest
 
 from pu_bench import fit_table
 from pu_bench.columns.messages import Caution
-from pu_bench.correction.shares import Share
+from pu_bench.correction.shares import IntervalEstimate
 from pu_bench.tables.answer import Answer
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -77,7 +77,9 @@ def reasons(of_marks=(), of_reading=()):
     rates = Stub(prior_interval=(0.28, 0.32), noise_rate_interval=(0, 0.1))
     analysis = Stub(
         model=Stub(has_signal=True),
-        estimates=Stub(counts=Stub(hidden=Share(200, 180, 220), rates=rates), overlaps=False),
+        estimates=Stub(
+            counts=Stub(hidden=IntervalEstimate(200, 180, 220), rates=rates), overlaps=False
+        ),
         best=Stub(auc=0.9),
         choices=Stub(checked=None),
         cautions=of_marks,

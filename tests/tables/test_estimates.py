@@ -5,7 +5,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from pu_bench import fit_table
-from pu_bench.correction.shares import Share
+from pu_bench.correction.shares import IntervalEstimate
 from pu_bench.errors import NoSignalWarning
 from pu_bench.tables.estimates import positives_in_top
 from pu_bench.tables.model import load_model
@@ -25,7 +25,7 @@ def holds(interval, value):
 def test_the_top_of_a_list_by_hand():
     # Odds of 1 and 1/4 add up to 35. Doubled, they are chances of 2/3 and 1/3, and add up to 50.
     chances = np.repeat([0.5, 0.2], 50)
-    (top,) = positives_in_top(chances, Share(35, 35, 50), [50])
+    (top,) = positives_in_top(chances, IntervalEstimate(35, 35, 50), [50])
     # Given the total, the variance of the first half is a·b/(a + b) of the two halves' own.
     low, high = 25 - 1.96 * (12.5 * 8 / 20.5) ** 0.5, 100 / 3 + 1.96 * (50 / 9) ** 0.5
     assert top == pytest.approx((25, low, high), abs=0.01)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,8 @@ class Pretrained:
     size: int | None = None
     device: str = "auto"
     expected_hash: str | None = None
+    # The types of model and of row for which a saved model was fitted on other vectors than these.
+    outdated: Sequence[str] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if self.size is not None and not (isinstance(self.size, Integral) and self.size > 0):
@@ -97,6 +99,10 @@ class Pretrained:
         if not files.takes(folder, kind):
             lacks = "tokenizer" if kind == "texts" else "preprocessor_config.json"
             raise InputError(f"these rows are {kind}, and the encoder {self.name} has no {lacks}")
+        if f"{files.read_json(folder / 'config.json').get('model_type')} {kind}" in self.outdated:
+            raise InputError(
+                f"{self.name} gave other vectors when this model was fitted; fit again"
+            )
         if not len(rows):
             raise InputError(f"there are no {kind} to embed")
         keys = self._keys(rows)

@@ -24,6 +24,7 @@ Batches = Iterator[tuple[np.ndarray, np.ndarray]]  # the rows' positions, and th
 # On a CPU, a batch that stays in the processor's cache is the fastest.
 TOKENS_A_BATCH = {"cpu": 2048, "cuda": 32_768}
 PIXELS_A_BATCH = {"cpu": 8 * 224**2, "cuda": 128 * 224**2}
+MOST_TOKENS = 512  # of a text, unless the model's sentence-transformers settings say otherwise
 # Without these, a model's settings could name a pickle to run, or a kernel to download and run.
 LOADING = {
     "weights_only": True,
@@ -38,6 +39,7 @@ def text_vectors(folder: Path, texts: list[str], device: str) -> Batches:
     """Embed texts as sentence-transformers does, which also takes a plain transformers model."""
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # or each later fork prints a warning
     from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling
 
     _checked_model(folder)  # sentence-transformers would draw any missing weights at random
     with _without_side_effects():
@@ -48,6 +50,9 @@ def text_vectors(folder: Path, texts: list[str], device: str) -> Batches:
             model_kwargs=dict(LOADING),
             processor_kwargs={"chat_template": None},  # which is a program, in Jinja
         )
+    if not (folder / "modules.json").is_file() and len(model) == 2:  # a plain transformers model
+        model[1] = Pooling(model[0].get_embedding_dimension(), "mean")
+        model.max_seq_length = min(MOST_TOKENS, model.max_seq_length or MOST_TOKENS)
     if model.tokenizer.pad_token is None:  # as in GPT-2, which also leaves "" without a token
         model.tokenizer.pad_token = model.tokenizer.eos_token
         texts = [text or model.tokenizer.eos_token for text in texts]

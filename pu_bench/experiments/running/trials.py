@@ -11,8 +11,8 @@ from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
 from pu_bench.methods.base import PUClassifier
-from pu_bench.methods.together import Task, fit_all, stacks
-from pu_bench.methods.tuning import Judge, best_trial
+from pu_bench.methods.together import FitInput, fit_all, stacks
+from pu_bench.methods.tuning import Criterion, best_trial
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import seeded_globals
 
@@ -23,9 +23,9 @@ Predictions = tuple[Scores, Mask]
 class Search:
     """One cell's trials, as tasks for all of its training rows."""
 
-    tasks: dict[str, Task]  # by a name that is equal for tasks that must give the same result
+    tasks: dict[str, FitInput]  # by a name that is equal for tasks that must give the same result
     held_out: Mask
-    judge: Judge
+    criterion: Criterion
 
 
 class Trials:
@@ -37,7 +37,7 @@ class Trials:
 
     def fit(self, X: Matrix, searches: Sequence[Search]) -> None:
         """Fit the trials that are new. Those that hold out the same rows are fitted together."""
-        together = defaultdict[bytes, dict[str, Task]](dict)
+        together = defaultdict[bytes, dict[str, FitInput]](dict)
         for search in searches:
             together[search.held_out.tobytes()] |= search.tasks
         for mask, tasks in together.items():
@@ -60,7 +60,7 @@ class Trials:
         found = [self._found[name] for name in search.tasks]
         if isinstance(found[0], Exception) and all(isinstance(f, Exception) for f in found):
             raise found[0]
-        values = [np.nan if isinstance(f, Exception) else search.judge(*f) for f in found]
+        values = [np.nan if isinstance(f, Exception) else search.criterion(*f) for f in found]
         return best_trial(values), values
 
 
