@@ -56,16 +56,14 @@ def undrawn(request, monkeypatch):
 
     Laying one out and rendering it twice takes longer than a small sweep does.
     """
-    from pu_bench.report import figures
-    from pu_bench.report.studies.leaderboard import figures as board_figures
+    from PIL import Image
 
-    def write_blanks(figure, folder, name):
-        for kind in ("png", "pdf"):
-            (folder / f"{name}.{kind}").touch()
+    def save_blanks(figure, folder, name):
+        Image.new("1", (1, 1)).save(folder / f"{name}.png")
+        (folder / f"{name}.pdf").touch()
 
     if not any(map(request.node.get_closest_marker, ("draws", "slow"))):
-        for module in (figures, board_figures):
-            monkeypatch.setattr(module, "write", write_blanks)
+        monkeypatch.setattr("pu_bench.report.figures.save", save_blanks)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """Panels of lines or bars, in one style.
 
-`points` is a table of runs with three more columns: `x`, `y` and `series`, which names the line.
-A series that sees true labels gets a star after its name.
+A *series* is the runs of one line. One that sees true labels gets a star after its name.
 """
 
 from __future__ import annotations
@@ -9,6 +8,7 @@ from __future__ import annotations
 import math
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,12 +18,12 @@ import pandas as pd
 
 from pu_bench.report.runs import percent
 from pu_bench.report.statistics import METRICS
+from pu_bench.report.wording import starred
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-NOISE = "Noise rate η"
 BANDS = "Lines are means over seeds, and bands one standard deviation."
 BARS = "means over seeds, with one standard deviation."
 LETTER, LINE = 0.075, 0.19  # the room that small text takes, in inches
@@ -44,31 +44,32 @@ SPARE_COLOURS = ("#332288", "#CC6677", "#117733", "#882255", "#44AA99", "#999933
 SPARE_MARKERS = "^<>phXd8"
 
 
+@dataclass(frozen=True)
+class Chart:
+    """A figure on a page, which saves it as `name`.png and `name`.pdf."""
+
+    name: str
+    figure: Figure
+    caption: str
+
+
 def styles(names: Sequence[Any]) -> dict[Any, tuple[str, str]]:
     """A colour and a marker for each series. The paper's methods always get their own."""
     spare = zip(cycle(SPARE_COLOURS), cycle(SPARE_MARKERS))
     return {name: STYLES.get(name) or next(spare) for name in names}
 
 
-def _new_figure(width: float, height: float) -> Figure:
+def new_figure(width: float, height: float) -> Figure:
     from matplotlib.figure import Figure  # it is slow to load, and most commands draw nothing
 
     return Figure((width, height), layout="constrained")
 
 
-def panels(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, list[Axes]]:
-    """A figure with an empty panel for each title."""
-    count = max(len(titles), 1)
-    columns = 2 if count == 4 else min(count, 3)
-    rows = math.ceil(count / columns)
-    figure = _new_figure(max(3.6 * columns, 6), 3.1 * rows + 0.5)
-    axes = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
-    for place, (ax, title) in enumerate(zip(axes, titles or [""], strict=True)):
-        ax.set_title(title, fontsize=10, parse_math=False)
-        ax.set(xlabel=x_label, ylabel=y_label if place % columns == 0 else "", axisbelow=True)
-        ax.spines[["top", "right"]].set_visible(False)
-        ax.grid(axis="y", color="0.9")
-    return figure, axes
+def plain_axes(ax: Axes, title: str, x_label: str) -> None:
+    """Name a panel and its x axis, and keep only its left and lower edges."""
+    ax.set_title(title, fontsize=10, parse_math=False)
+    ax.set(xlabel=x_label, axisbelow=True)
+    ax.spines[["top", "right"]].set_visible(False)
 
 
 def draw_lines(ax: Axes, points: pd.DataFrame, looks: Mapping[Any, tuple[str, str]]) -> None:
@@ -77,7 +78,7 @@ def draw_lines(ax: Axes, points: pd.DataFrame, looks: Mapping[Any, tuple[str, st
         colour, marker = looks[name]
         curve = series.groupby("x")["y"].agg(["mean", "std"])
         if curve["mean"].notna().any():
-            label = _label(name, series)
+            label = starred(name, series["sees_true_labels"].any())
             ax.plot(curve["mean"], color=colour, marker=marker, markersize=4.5, label=label)
             low, high = curve["mean"] - curve["std"], curve["mean"] + curve["std"]
             ax.fill_between(curve.index, low, high, color=colour, alpha=0.15, linewidth=0)
@@ -94,30 +95,50 @@ def draw_bars(ax: Axes, points: pd.DataFrame, looks: Mapping[Any, tuple[str, str
         bars = series.groupby("x")["y"].agg(["mean", "std"]).reindex(places)
         if bars["mean"].notna().any():
             left = np.arange(len(places)) - 0.4 + (index + 0.5) * width
-            label = _label(name, series)
+            label = starred(name, series["sees_true_labels"].any())
             ax.bar(left, bars["mean"], width, color=colour, label=label)
             ax.errorbar(left, bars["mean"], bars["std"], fmt="none", color="0.2", linewidth=0.8)
     ax.set_xticks(range(len(places)), [str(place) for place in places])
 
 
-def line_panels(
-    points: pd.DataFrame, x_label: str, y_label: str, draw: Callable[..., None] = draw_lines
+def panels(
+    runs: pd.DataFrame,
+    y: pd.Series,
+    y_label: str,
+    x: str = "noise.rate",
+    x_label: str = "Noise rate η",
+    series: str = "method",
+    panel: str = "dataset",
+    draw: Callable[..., None] = draw_lines,
+    only: list[str] | None = None,
 ) -> Figure:
-    """Lines or bars, with a panel for each data set."""
-    groups = dict(list(points.groupby("dataset", sort=False)))
-    figure, axes = panels(list(groups), x_label, y_label)
-    looks = styles(points["series"].unique())
-    for ax, group in zip(axes, groups.values(), strict=True):
-        draw(ax, group, looks)
+    """Each run's `y`, as lines or bars. `x`, `series` and `panel` name columns of `runs`.
+
+    With `only`, just those series are drawn.
+    """
+    points = runs.assign(x=runs[x], y=y, series=runs[series])
+    looks = styles(only or points["series"].unique())
+    groups = list(points.groupby(panel, sort=False)) or [("", points)]
+    columns = 2 if len(groups) == 4 else min(len(groups), 3)
+    rows = math.ceil(len(groups) / columns)
+    figure = new_figure(max(3.6 * columns, 6), 3.1 * rows + 0.5)
+    for place, (title, group) in enumerate(groups):
+        ax = figure.add_subplot(rows, columns, place + 1)
+        plain_axes(ax, title, x_label)
+        ax.set_ylabel(y_label if place % columns == 0 else "")
+        ax.grid(axis="y", color="0.9")
+        draw(ax, group[group["series"].isin(looks)], looks)
+        if not ax.has_data():
+            ax.text(0.5, 0.5, "No finished runs", ha="center", transform=ax.transAxes)
     return figure
 
 
-def dot_panels(runs: pd.DataFrame, by: str, metric: str, folder: Path, name: str) -> None:
+def dot_panels(runs: pd.DataFrame, by: str, metric: str) -> Figure:
     """For more series than lines can show: a row for each, best first, and a dot a noise rate."""
     points = runs.assign(y=percent(runs, metric))
     order = points.groupby(by)["y"].mean().sort_values(na_position="first").index
     groups = dict(list(points.groupby("dataset", sort=False)))
-    figure = _new_figure(2.2 + 2.2 * len(groups), 1.6 + 0.27 * len(order))
+    figure = new_figure(2.2 + 2.2 * len(groups), 1.6 + 0.27 * len(order))
     axes = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
     looks = styles(sorted(points["noise.rate"].unique()))
     for ax, (dataset, group) in zip(axes, groups.items(), strict=True):
@@ -127,48 +148,37 @@ def dot_panels(runs: pd.DataFrame, by: str, metric: str, folder: Path, name: str
             height = np.arange(len(order)) + 0.3 - 0.6 * (index + 0.5) / len(looks)
             ax.errorbar(dots["mean"], height, xerr=dots["std"], fmt="none", color=colour, lw=0.7)
             ax.plot(dots["mean"], height, marker, color=colour, markersize=4, label=f"η = {rate}")
-        ax.set_title(dataset, fontsize=10, parse_math=False)
-        ax.set(xlabel=f"{METRICS[metric]} (%)", axisbelow=True)
+        plain_axes(ax, dataset, f"{METRICS[metric]} (%)")
         ax.set_xlim(max(ax.get_xlim()[0], 0), min(ax.get_xlim()[1], 101))
-        ax.spines[["top", "right"]].set_visible(False)
         ax.grid(color="0.92")
-    labels = [_label(series, points[points[by] == series]) for series in order]
+    labels = [starred(name, runs["sees_true_labels"][runs[by] == name].any()) for name in order]
     axes[0].set_yticks(range(len(order)), labels, fontsize=9, parse_math=False)
-    save(figure, folder, name, points)
+    return figure
 
 
-def keep_to_percent(ax: Axes) -> None:
-    """A band may reach past 0 or 100, where no score can lie."""
-    low, high = ax.get_ylim()
-    ax.set_ylim(max(low, 0), min(high, 100 + 0.03 * (100 - low)))
+def keep_to_percent(figure: Figure) -> None:
+    """Cut each y axis near 0 and 100. A band may reach past them, where no score can lie."""
+    for ax in figure.axes:
+        low, high = ax.get_ylim()
+        ax.set_ylim(max(low, 0), min(high, 100 + 0.03 * (100 - low)))
 
 
-def save(figure: Figure, folder: Path, name: str, points: pd.DataFrame | None = None) -> None:
-    """Add one legend for all panels, and write a PNG and a PDF.
-
-    The legend explains the star if any of the `points` that were drawn sees true labels.
-    """
+def save(figure: Figure, folder: Path, name: str) -> None:
+    """Add one legend for all panels, if anything in them has a label, and write a PNG and a PDF."""
     entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-        if not handles:
-            ax.text(0.5, 0.5, "No finished runs", ha="center", transform=ax.transAxes)
     if entries:
-        starred = points is not None and points["sees_true_labels"].any()
-        _add_legend(figure, entries, "* sees true labels" if starred else None)
-    write(figure, folder, name)
-
-
-def write(figure: Figure, folder: Path, name: str) -> None:
-    """Write a PNG and a PDF of a figure that needs no legend."""
+        _add_legend(figure, entries)
     _lay_out(figure)
     figure.savefig(folder / f"{name}.png", dpi=140)
     figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
 
 
-def _add_legend(figure: Figure, entries: Mapping[str, Any], title: str | None) -> None:
-    """In as many columns as fit. The figure grows for a long one, or its panels would shrink."""
+def _add_legend(figure: Figure, entries: Mapping[str, Any]) -> None:
+    """Put a legend under the panels, in as many columns as fit. The figure grows to hold it."""
+    names = [*entries, *(label.get_text() for label in figure.axes[0].get_yticklabels())]
     width, handle = figure.get_figwidth(), 0.75
     labels = [textwrap.fill(label, int((width - handle) / LETTER)) for label in entries]
     fitting = int(width / (handle + LETTER * max(map(len, labels))))
@@ -180,7 +190,7 @@ def _add_legend(figure: Figure, entries: Mapping[str, Any], title: str | None) -
         alignment="left",
         ncols=columns,
         frameon=False,
-        title=title,
+        title="* sees true labels" if any(name.endswith("*") for name in names) else None,
         fontsize=9,
         title_fontsize=9,
     )
@@ -211,7 +221,3 @@ def _wrap_title(ax: Axes) -> int:
             break
         ax.title.set_text("\n".join(textwrap.fill(line, letters) for line in lines))
     return ax.get_title().count("\n") + 1 - len(lines)
-
-
-def _label(name: Any, series: pd.DataFrame) -> str:
-    return f"{name}*" if series["sees_true_labels"].any() else str(name)

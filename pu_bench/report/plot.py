@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pu_bench.report.figures import SPARE_COLOURS, STYLES
-from pu_bench.report.runs import Counts
+from pu_bench.report.runs import Tally
 from pu_bench.report.statistics import METRICS
 from pu_bench.report.study import Plot
 
@@ -36,7 +36,7 @@ def plot_of(runs: pd.DataFrame, keys: Sequence[str]) -> Plot:
     groups = runs.groupby(list(keys), sort=False)
     points = []
     for values, group in groups:
-        counts = Counts.of(group)
+        counts = Tally.of(group)
         points.append(
             {
                 "values": dict(zip(keys, values, strict=True)),
@@ -86,7 +86,7 @@ def scales(numbers: np.ndarray) -> list[str]:
     >>> scales(np.array([0.001, 0.01, 0.1])), scales(np.array([0, 0.2, 0.4]))
     (['log', 'linear', 'even steps'], ['linear', 'even steps'])
     """
-    possible = ["linear", *["log"] * bool(numbers[0] > 0), "even steps"]
+    possible = ["linear", "log", "even steps"] if numbers[0] > 0 else ["linear", "even steps"]
     positive = numbers[numbers > 0]
     if len(positive) < 2 or positive[-1] < 10 * positive[0] or numbers[0] < 0:
         return possible

@@ -1,15 +1,13 @@
-"""Where a report's runs came from."""
+"""Where a report's runs came from, and which are lacking."""
 
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pu_bench.report.conclusions import counted
-from pu_bench.report.runs import attempted, is_imported, where
-from pu_bench.report.spreadsheets import write_csv
+from pu_bench.report.runs import attempted, column, is_imported, where
+from pu_bench.report.wording import counted
 
 
 def mixed_modules(listings: Iterable[str]) -> list[str]:
@@ -19,35 +17,45 @@ def mixed_modules(listings: Iterable[str]) -> list[str]:
     return sorted(name for name, count in versions.items() if name and count > 1)
 
 
-def imports(runs: pd.DataFrame) -> list[dict[str, Any]]:
-    """For each export and commit, how many of the reported runs it gave, and of which methods."""
-    imported = runs[attempted(runs) & is_imported(runs)]
-    groups = imported.groupby(["imported", "commit"]) if len(imported) else []
-    return [{"file": file, "commit": commit} | _tally(group) for (file, commit), group in groups]
-
-
-def _tally(runs: pd.DataFrame) -> dict[str, Any]:
-    return {"runs": counted(len(runs), "run"), "methods": sorted(set(map(str, runs["method"])))}
-
-
 def describe_runs(runs: pd.DataFrame) -> dict[str, Any]:
     """What a page says under "The runs"."""
-    finished = where(runs, {"status": "finished"})
-    sources = ("commit", "device", "versions")
+    finished, tried = where(runs, {"status": "finished"}), runs[attempted(runs)]
     imported = is_imported(finished)
     here, there = (mixed_modules(finished["modules"][rows]) for rows in (~imported, imported))
+    exports = tried[is_imported(tried)].groupby([column(tried, "imported"), "commit"])
+    sources = ("commit", "device", "versions")
     return {
         "counts": runs["status"].value_counts().to_dict(),
         "failures": where(runs, {"status": "failed"}).to_dict("records"),
         "mixed_code": here,
         "mixed_imports": there,
         "changed_since_import": sorted(set(mixed_modules(finished["modules"])) - {*here, *there}),
-        "imports": imports(runs),
-        "trained_here": _tally(runs[attempted(runs) & ~is_imported(runs)]),
+        "imports": [{"file": file, "commit": at} | _size(own) for (file, at), own in exports],
+        "trained_here": _size(tried[~is_imported(tried)]),
         "sources": {key: finished[key].value_counts().to_dict() for key in sources},
     }
 
 
-def write_runs(runs: pd.DataFrame, path: Path) -> None:
-    """Write the table of runs, less the two columns that are too long to read."""
-    write_csv(runs.drop(columns=["modules", "risk_by_epoch"], errors="ignore"), path)
+def _size(runs: pd.DataFrame) -> dict[str, Any]:
+    """How many runs there are, and of which methods."""
+    return {"runs": counted(len(runs), "run"), "methods": sorted(set(map(str, runs["method"])))}
+
+
+def left_out(runs: pd.DataFrame) -> list[str]:
+    """A sentence for the runs that failed or were never run, and one for the outdated ones."""
+    sentences, counts = [], Counter(runs["status"])
+    words = {"failed": "failed", "missing": "never ran"}
+    if absent := " and ".join(f"{counts[key]} {words[key]}" for key in words if counts[key]):
+        sentences.append(f"Of {counted(len(runs), 'run')}, {absent}; those are in no mean.")
+    outdated = where(runs, {"status": "outdated"})
+    if len(outdated):
+        files = column(outdated, "dataset.file")
+        names = dict.fromkeys(
+            f"{dataset} ({file})" if isinstance(file, str) and file else str(dataset)
+            for dataset, file in zip(outdated["dataset"], files, strict=True)
+        )
+        sentences.append(
+            f"Left out as outdated: {counted(len(outdated), 'run')} on an older content of the "
+            f"data set {', '.join(names)}. Running the experiment again replaces them."
+        )
+    return sentences

@@ -51,12 +51,12 @@ def where(runs: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.DataFrame:
     """The rows whose columns have the given value, or one of the values in a list."""
     chosen = np.ones(len(runs), bool)
     for name, value in conditions.items():
-        chosen &= runs[name].isin(value if isinstance(value, list) else [value]).to_numpy()
+        chosen &= column(runs, name).isin(value if isinstance(value, list) else [value]).to_numpy()
     return runs[chosen]
 
 
 def column(runs: pd.DataFrame, name: str) -> pd.Series:
-    """A metric's column, which is absent from the table when no run has it."""
+    """A metric's or a key's column, which is absent from the table when no run has it."""
     return runs[name] if name in runs else pd.Series(np.nan, runs.index)
 
 
@@ -76,8 +76,21 @@ def is_imported(runs: pd.DataFrame) -> pd.Series:
     return files.notna() & files.ne("")
 
 
+def is_past_the_limit(runs: pd.DataFrame) -> pd.Series:
+    """Which rows have η ≥ 1 − π, so that their labelled set is no richer in positives than the rest.
+
+    η is the true share of wrong labels, which hiding labels leaves at 0. The answer is one for a
+    data set, noise and rate, since a failed run has no numbers and seeds differ by rounding.
+    """
+    asked = runs["noise.rate"].where(runs["noise"] != "hide", 0)
+    wrong = column(runs, "noise/wrong").fillna(asked)
+    prior = column(runs, "prior/true").fillna(column(runs, "data/positive_share"))
+    past = (wrong + prior).astype(float).round(8) >= 1
+    return past.groupby([runs["dataset"], runs["noise"], runs["noise.rate"]]).transform("any")
+
+
 @dataclass(frozen=True)
-class Counts:
+class Tally:
     """What a reader must know before trusting the mean of some runs."""
 
     finished: int
@@ -87,7 +100,7 @@ class Counts:
     sees_true_labels: bool
 
     @classmethod
-    def of(cls, runs: pd.DataFrame) -> "Counts":
+    def of(cls, runs: pd.DataFrame) -> "Tally":
         statuses = runs["status"].tolist()
         warned = [
             kind
@@ -114,9 +127,11 @@ class Counts:
     @property
     def meanings(self) -> list[str]:
         """A sentence on each kind of fault that occurs."""
-        return [FAULTS[kind] for kind in ["one_class"] * bool(self.one_class) + [*self.warnings]]
+        counts = {"one_class": self.one_class, **self.warnings}
+        return [FAULTS[kind] for kind, count in counts.items() if count]
 
     @property
     def note(self) -> str:
         """The text of a table's Note column."""
-        return ", ".join(self.problems + ["sees true labels"] * self.sees_true_labels)
+        sees = ["sees true labels"] if self.sees_true_labels else []
+        return ", ".join(self.problems + sees)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pu_bench.report.runs import Counts, attempted, percent
+from pu_bench.report.runs import Tally, attempted, column, percent
 
 # Runs that agree in these have the same rows and labels, so their methods can be compared.
 PROBLEM = ["dataset", "seed", "noise.rate"]
@@ -23,6 +23,8 @@ METRICS = {
     "roc_auc": "ROC-AUC",
     "pr_auc": "PR-AUC",
 }
+# The metrics that hold a run's estimate of π or η, and the truth.
+ESTIMATED = {"prior": ("prior/used", "prior/true"), "noise": ("noise/estimated", "noise/wrong")}
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,28 @@ class Estimate:
         half = stats.t.ppf(1 - alpha / 2, n - 1) * values.sem() if n > 1 else np.nan
         return cls(mean, mean - half, mean + half, n)
 
+    def choose(self, above: str, below: str, unclear: str) -> str:
+        """The words that suit the interval: wholly above zero, wholly below it, or neither."""
+        return above if self.low > 0 else below if self.high < 0 else unclear
 
-def describe(values: pd.Series, metric: str) -> dict[str, float]:
+    def columns(self, prefix: str) -> dict[str, float]:
+        """Its fields under the names that a CSV file gives them, as in `gap_low`."""
+        return {f"{prefix}_{field}": value for field, value in vars(self).items()}
+
+
+def error_in(runs: pd.DataFrame, name: str) -> pd.Series:
+    """Each run's estimate of the "prior" or the "noise", less the truth."""
+    estimate, truth = ESTIMATED[name]
+    return column(runs, estimate) - column(runs, truth)
+
+
+def is_covered(runs: pd.DataFrame, name: str) -> pd.Series:
+    """1 where a run's interval for it holds the truth, 0 where it does not, and NaN without one."""
+    low, high = column(runs, f"{name}/low"), column(runs, f"{name}/high")
+    return column(runs, ESTIMATED[name][1]).between(low, high).astype(float).where(low.notna())
+
+
+def mean_and_std(values: pd.Series, metric: str) -> dict[str, float]:
     """The two columns that a summary has for a metric."""
     return {f"{metric}_mean": values.mean(), f"{metric}_std": values.std()}
 
@@ -52,8 +74,8 @@ def summarise(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> 
     for key, group in runs.groupby(list(by), sort=False):
         row = dict(zip(by, key, strict=True))
         for metric in metrics:
-            row |= describe(percent(group, metric), metric)
-        counts = Counts.of(group)
+            row |= mean_and_std(percent(group, metric), metric)
+        counts = Tally.of(group)
         rows.append(row | {"n": counts.finished, "note": counts.note})
     measured = [f"{metric}_{part}" for metric in metrics for part in ("mean", "std")]
     return pd.DataFrame(rows, columns=[*by, *measured, "n", "note"])
@@ -74,7 +96,7 @@ def complete_means(runs: pd.DataFrame, by: str, metric: str) -> pd.Series:
 
 
 def paired_difference(
-    first: pd.DataFrame, second: pd.DataFrame, metric: str, match: Sequence[str] = ()
+    first: pd.DataFrame, second: pd.DataFrame, match: Sequence[str] = (), metric: str = "accuracy"
 ) -> Estimate:
     """`first` minus `second`, in points, over the seeds.
 
@@ -89,7 +111,7 @@ def paired_difference(
 
 
 def _means(runs: pd.DataFrame, metric: str, keys: list[str]) -> dict[tuple[Any, ...], float]:
-    """A sweep needs this thousands of times on a few rows, where groupby would take seconds."""
+    """Each group's mean. A sweep asks for thousands, on which groupby would take seconds."""
     values = defaultdict(list)
     for value, *key in zip(percent(runs, metric), *(runs[key] for key in keys), strict=True):
         values[tuple(key)].append(value)

@@ -1,48 +1,30 @@
 """What a study is: a function from an experiment's runs to the content of a page.
 
-A study says what to show, and `templates/study.html` alone says how it looks.
+A study only says what to show. `page` saves its files, and `templates/study.html` says how it looks.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from pu_bench.report.figures import Chart
 from pu_bench.report.tables import Table
 from pu_bench.report.views import View
 
 
-@dataclass(frozen=True)
-class Html:
+class Html(str):
     """Fixed prose with markup. It is not escaped, so nothing from the runs may go into it."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class FigureFile:
-    """A figure that the study has saved as `name`.png and `name`.pdf."""
-
-    name: str
-    caption: str
-
-
-@dataclass(frozen=True)
-class TableFile:
-    """A table that is also saved as `name`.csv, .md and .tex."""
-
-    name: str
-    table: Table
 
 
 @dataclass(frozen=True)
 class DataFile:
-    """A link to a further file that the study has saved, and the rest of a sentence about it."""
+    """Rows that are saved as the CSV file `name`, and the rest of a sentence that links to it."""
 
     name: str
     text: str
+    rows: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -77,8 +59,8 @@ class Folded:
     starts_open: bool = False
 
 
-# A str is a paragraph.
-Block = str | Html | FigureFile | TableFile | DataFile | Plot | Table | Points | Chapter | Folded
+# A str is a paragraph. An empty paragraph or table is neither shown nor saved.
+Block = str | Chart | Table | DataFile | Plot | Points | Chapter | Folded
 
 
 @dataclass(frozen=True)
@@ -101,7 +83,7 @@ class Study:
     Attributes
     ----------
     present : callable
-        Takes the table of runs and a folder. Saves its figures there, and returns a `Page`.
+        Takes the table of runs, and returns a `Page`.
     axes : tuple of str, default=("method",)
         The swept keys that it can show, besides `dataset` and `noise.rate`. It would average over
         any other, so the caller must refuse a sweep of those.
@@ -117,23 +99,14 @@ class Study:
 
     Examples
     --------
-    >>> study = Study(lambda runs, folder: Page("Size", [f"There are {len(runs)} runs."], []))
-    >>> study.present(pd.DataFrame({"seed": [0, 1]}), Path()).findings
+    >>> study = Study(lambda runs: Page("Size", [f"There are {len(runs)} runs."], []))
+    >>> study.present(pd.DataFrame({"seed": [0, 1]})).findings
     ['There are 2 runs.']
     """
 
-    present: Callable[[pd.DataFrame, Path], Page]
+    present: Callable[[pd.DataFrame], Page]
     axes: tuple[str, ...] = ("method",)
     runs_with_curves: Callable[[pd.DataFrame], list[str]] = lambda runs: []
     runs_file: str = "{name}_runs.csv"
     views: Callable[[pd.DataFrame], list[View]] = lambda runs: []
     part_axes: tuple[str, ...] = ()
-
-
-def table_files(content: Sequence[Block]) -> Iterator[TableFile]:
-    """The tables to save, at any depth."""
-    for block in content:
-        if isinstance(block, TableFile):
-            yield block
-        elif isinstance(block, Chapter | Folded):
-            yield from table_files(block.content)

@@ -9,14 +9,14 @@ import pandas as pd
 
 from pu_bench.errors import InputError
 from pu_bench.report import figures
-from pu_bench.report.conclusions import counted, left_out
-from pu_bench.report.page import render_part, write_index
+from pu_bench.report.page import write_index, write_part
 from pu_bench.report.plot import plot_of
-from pu_bench.report.provenance import write_runs
-from pu_bench.report.runs import Counts, count_once, percent
+from pu_bench.report.provenance import left_out
+from pu_bench.report.runs import Tally, count_once, percent
 from pu_bench.report.statistics import METRICS, USUAL_METRICS, paired_difference, summarise
-from pu_bench.report.study import Block, Chapter, FigureFile, Folded, Page, TableFile, table_files
-from pu_bench.report.tables import Table, summary_table, with_interval
+from pu_bench.report.study import Block, Chapter, Folded, Page
+from pu_bench.report.tables import Table, summary_table
+from pu_bench.report.wording import counted, with_interval
 
 MOST_PANELS = 24
 LONG = 100  # rows past which a table starts folded
@@ -80,9 +80,7 @@ def write_sweep(
     Table
         The summary.
     """
-    folder.mkdir(parents=True, exist_ok=True)
     runs = count_once(runs, axes)
-    write_runs(runs, folder / "runs.csv")
     by = list(axes) or ["method"]
     # Settings go into the tables as text, or rounding would write both 1e-05 and 2e-05 as 0.0.
     labelled = runs.assign(**{key: runs[key].map(str) for key in by})
@@ -96,31 +94,28 @@ def write_sweep(
     )
     plot: list[Block] = [plot_of(labelled, by)]
     if "noise.rate" in axes:
-        _draw(runs, [axis for axis in axes if axis != "noise.rate"], folder)
-        figure = FigureFile("accuracy", f"Accuracy against noise. {figures.BANDS}")
-        plot.append(Folded("Accuracy against noise, as PNG and PDF", [figure]))
+        plot.append(Folded("Accuracy against noise, as PNG and PDF", [_against_noise(runs, axes)]))
     chapters = [Chapter("Plot", plot, "plot"), _chapter("Summary", "summary", summary)]
     if baseline:
-        axis, value = baseline
-        gaps = differences(labelled, axes, (axis, str(value)))
+        gaps = _differences(labelled, axes, baseline)
         chapters.append(_chapter("Paired differences", "differences", gaps))
-    chapters.append(Chapter("Warnings", _warnings(summary, by, Counts.of(cells)), "warnings"))
+    chapters.append(Chapter("Warnings", _warnings(summary, by, Tally.of(cells)), "warnings"))
     page = Page(f"Sweep of {', '.join(axes) or 'seeds'}", _findings(labelled, by, cells), chapters)
-    for saved in table_files(page.content):
-        saved.table.write(folder, saved.name)
-    part = render_part("sweep", page, cells, "runs.csv", [], folder)
+    part = write_part("sweep", page, runs, "runs.csv", [], folder)
     write_index(page.title, {"sweep": part}, folder)
     return summary
 
 
 def _chapter(heading: str, name: str, table: Table) -> Chapter:
-    rows, saved = len(table.shown), TableFile(name, table)
-    return Chapter(heading, [Folded(f"{rows} rows", [saved]) if rows > LONG else saved], name)
+    """A chapter of one table, which is saved as `name` and folded if it is long."""
+    table = replace(table, name=name)
+    block = Folded(f"{len(table)} rows", [table]) if len(table) > LONG else table
+    return Chapter(heading, [block], name)
 
 
 def _findings(runs: pd.DataFrame, by: Sequence[str], cells: pd.DataFrame) -> list[str]:
     """What was swept, what was not, and how many runs a reader should distrust."""
-    counts = Counts.of(cells)
+    counts = Tally.of(cells)
     sentences = [
         f"{counted(counts.finished, 'finished run')}, of "
         f"{counted(len(runs.drop_duplicates(list(by))), 'setting')} and "
@@ -134,7 +129,7 @@ def _findings(runs: pd.DataFrame, by: Sequence[str], cells: pd.DataFrame) -> lis
     return sentences
 
 
-def _warnings(summary: Table, by: Sequence[str], counts: Counts) -> list[Block]:
+def _warnings(summary: Table, by: Sequence[str], counts: Tally) -> list[Block]:
     """What each kind of warning means, and the settings that have any."""
     if not counts.problems:
         return ["Every run finished, and none has a warning."]
@@ -146,9 +141,9 @@ def _warnings(summary: Table, by: Sequence[str], counts: Counts) -> list[Block]:
     ]
 
 
-def differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> Table:
+def _differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> Table:
     """Each setting minus the one that differs from it only in having the baseline's value."""
-    axis, value = baseline
+    axis, value = baseline[0], str(baseline[1])
     numbers, shown = [], []
     groups = dict(list(runs.groupby(list(axes), sort=False)))
     for key, group in groups.items():
@@ -156,48 +151,43 @@ def differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> 
         if setting[axis] == value:
             continue
         reference = groups.get(tuple((setting | {axis: value}).values()), runs[:0])
-        row, texts = setting | {"baseline": value}, {k: str(v) for k, v in setting.items()}
+        row, texts = setting | {"baseline": value}, dict(setting)
         for metric in USUAL_METRICS:
-            gap = paired_difference(group, reference, metric)
+            gap = paired_difference(group, reference, metric=metric)
             row |= {f"{metric}_{part}": getattr(gap, part) for part in ("mean", "low", "high")}
             texts[METRICS[metric]] = with_interval(gap)
-        theirs = Counts.of(reference).note if len(reference) else "not in the sweep"
-        remark = "; ".join(filter(None, [Counts.of(group).note, theirs and f"baseline: {theirs}"]))
+        theirs = Tally.of(reference).note if len(reference) else "not in the sweep"
+        remark = "; ".join(filter(None, [Tally.of(group).note, theirs and f"baseline: {theirs}"]))
         numbers.append(row | {"n": gap.n, "note": remark})
         shown.append(texts | {"n": str(gap.n), "Note": remark})
     caption = f"Points above {axis}={value}, paired by seed: mean and 95% t interval over n seeds."
     return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
 
 
-def _draw(runs: pd.DataFrame, axes: Sequence[str], folder: Path) -> None:
+def _against_noise(runs: pd.DataFrame, axes: Sequence[str]) -> figures.Chart:
     """Accuracy against noise: a line for each method, and a panel for each other setting."""
     runs = runs[runs["part"] == "grid"]
-    axes = [axis for axis in axes if runs[axis].nunique() > 1]
+    axes = [axis for axis in axes if axis != "noise.rate" and runs[axis].nunique() > 1]
     line_axes = [axis for axis in axes if axis.startswith("method")] or ["method"]
     panel_axes = [axis for axis in axes if axis not in line_axes] or ["dataset"]
     if len(runs.drop_duplicates(panel_axes)) > MOST_PANELS:
         line_axes, panel_axes = line_axes + panel_axes[1:], panel_axes[:1]
-
-    def label(keys: Sequence[str]) -> pd.Series:
-        words = {
-            k: ("" if k in ("method", "dataset") else f"{k}=") + runs[k].map(str) for k in keys
-        }
-        return pd.DataFrame(words).agg(", ".join, axis=1)
-
-    points = runs.assign(x=runs["noise.rate"], y=percent(runs, "accuracy"), series=label(line_axes))
-    points["panel"] = label(panel_axes)
+    series, panel = _labels(runs, line_axes), _labels(runs, panel_axes)
     # Where the truth reaches a whole panel, as a known prior does, its title says so.
-    always = points.groupby("series")["sees_true_labels"].transform("all")
-    in_panel = (points["sees_true_labels"] & ~always).groupby(points["panel"]).transform("any")
-    remark = in_panel.map({True: "\n(sees true labels)", False: ""})
-    points = points.assign(sees_true_labels=always, panel=points["panel"] + remark)
-    groups = dict(list(points.groupby("panel", sort=False)))
-    figure, plots = figures.panels(list(groups), figures.NOISE, "Test accuracy (%)")
-    looks = figures.styles(points["series"].unique())
-    first: dict[str, Any] = {}
-    for ax, group in zip(plots, groups.values(), strict=True):
-        ax.sharey(first.setdefault(group["dataset"].iloc[0], ax))
-        figures.draw_lines(ax, group, looks)
-    for ax in plots:
-        figures.keep_to_percent(ax)
-    figures.save(figure, folder, "accuracy", points)
+    always = runs["sees_true_labels"].groupby(series).transform("all")
+    in_panel = (runs["sees_true_labels"] & ~always).groupby(panel).transform("any")
+    panel = panel.mask(in_panel, panel + "\n(sees true labels)")
+    points = runs.assign(method=series, panel=panel, sees_true_labels=always)
+    figure = figures.panels(points, percent(runs, "accuracy"), "Test accuracy (%)", panel="panel")
+    first: dict[str, Any] = {}  # each data set's first panel, whose y axis the others share
+    for ax, dataset in zip(figure.axes, points.drop_duplicates("panel")["dataset"], strict=True):
+        ax.sharey(first.setdefault(dataset, ax))
+        ax.autoscale(axis="y")
+    figures.keep_to_percent(figure)
+    return figures.Chart("accuracy", figure, f"Accuracy against noise. {figures.BANDS}")
+
+
+def _labels(runs: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
+    """Each run's values of `keys`, as in "heart, prior=bbe"."""
+    words = {k: ("" if k in ("method", "dataset") else f"{k}=") + runs[k].map(str) for k in keys}
+    return pd.DataFrame(words).agg(", ".join, axis=1)

@@ -3,18 +3,18 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
 
 import pandas as pd
 from tabulate import tabulate
 
-from pu_bench.report.runs import UNFINISHED, Counts
+from pu_bench.report.runs import UNFINISHED, Tally
 from pu_bench.report.spreadsheets import write_csv
-from pu_bench.report.statistics import METRICS, Estimate, summarise
+from pu_bench.report.statistics import METRICS, summarise
+from pu_bench.report.wording import BLANK, spread
 
-BLANK = "–"
 PUBLISHED = "paper"  # the heading of a column of published figures
 METHOD_ROWS = {"dataset": "Dataset", "method": "Method"}
 LATEX = str.maketrans(
@@ -38,6 +38,8 @@ class Table:
         What the CSV file holds.
     shown : DataFrame of str
         What every other format holds, under the headings to print.
+    name : str, default=""
+        The name of its files. A table without one is only shown.
     number : int or None, default=None
         Its number in the paper, which goes before the caption.
     remarks : sequence of sequences of str, default=()
@@ -64,6 +66,7 @@ class Table:
     caption: str
     numbers: pd.DataFrame
     shown: pd.DataFrame
+    name: str = ""
     number: int | None = None
     remarks: Sequence[Sequence[str]] = ()
     instead: str = ""
@@ -71,9 +74,12 @@ class Table:
     legend: str = ""
     label: str = ""
 
+    def __len__(self) -> int:
+        return len(self.shown)
+
     @property
-    def numbered_caption(self) -> str:
-        return f"Table {self.number}. {self.caption}" if self.number else self.caption
+    def numbering(self) -> str:
+        return f"Table {self.number}. " if self.number else ""
 
     @property
     def naming_columns(self) -> int:
@@ -81,18 +87,16 @@ class Table:
         counts = range(1, self.shown.shape[1])
         return next((n for n in counts if not self.shown.iloc[:, :n].duplicated().any()), 1)
 
-    def noting(self, overrides: Sequence[str]) -> "Table":
-        """The same with its caption naming the overrides, since the files travel without the page."""
-        return replace(self, caption=self.caption + departure(overrides))
-
     def text(self) -> str:
-        return f"{self.numbered_caption}\n{self._tabulate(self.shown, 'simple')}"
+        return f"{self.numbering}{self.caption}\n{_tabulate(self.shown, 'simple')}"
 
     def markdown(self) -> str:
         escaped = self.shown.map(_escape_markdown).rename(columns=_escape_markdown)
         for row in self.set_off:
             escaped.iloc[row, 0] = f"**{escaped.iloc[row, 0]}**"
-        return f"{_escape_markdown(self.numbered_caption)}\n\n{self._tabulate(escaped, 'pipe')}\n"
+        return (
+            f"{_escape_markdown(self.numbering + self.caption)}\n\n{_tabulate(escaped, 'pipe')}\n"
+        )
 
     def latex(self) -> str:
         """A float that needs only the booktabs package. LaTeX gives it its number.
@@ -123,47 +127,25 @@ class Table:
             rf"\begin{{tabular}}{{@{{}}{'l' * cells.shape[1]}@{{}}}}",
             *[r"\toprule", head, r"\midrule", *body, r"\bottomrule"],
             r"\end{tabular}",
-            *[r"\par\smallskip"] * bool(marks),
-            *(rf"\mbox{{{mark}{note.translate(LATEX)}}}\quad" for note, mark in marks.items()),
-            *[rf"\par\smallskip {self.legend.translate(LATEX)}"] * bool(self.legend),
-            r"\end{table}",
         ]
-        return "\n".join(lines) + "\n"
+        if marks:
+            lines.append(r"\par\smallskip")
+            lines += [rf"\mbox{{{marks[note]}{note.translate(LATEX)}}}\quad" for note in marks]
+        if self.legend:
+            lines.append(rf"\par\smallskip {self.legend.translate(LATEX)}")
+        return "\n".join([*lines, r"\end{table}", ""])
 
-    def write(self, folder: Path, name: str) -> None:
+    def write(self, folder: Path) -> None:
         """Write `name`.csv, `name`.md and `name`.tex."""
-        (folder / name).parent.mkdir(exist_ok=True)
-        write_csv(self.numbers.round(4), folder / f"{name}.csv")
-        (folder / f"{name}.md").write_text(self.markdown(), encoding="utf-8")
-        (folder / f"{name}.tex").write_text(self.latex(), encoding="utf-8")
-
-    @staticmethod
-    def _tabulate(cells: pd.DataFrame, style: str) -> str:
-        return str(tabulate(cells.to_numpy().tolist(), list(cells), style, disable_numparse=True))
+        (folder / self.name).parent.mkdir(exist_ok=True)
+        write_csv(self.numbers.round(4), folder / f"{self.name}.csv")
+        (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
+        (folder / f"{self.name}.tex").write_text(self.latex(), encoding="utf-8")
 
 
 def departure(overrides: Sequence[str]) -> str:
     """A sentence to append, which says how the runs depart from the shipped experiment."""
     return f" Run with {' '.join(overrides)}." if overrides else ""
-
-
-def spread(mean: float, std: float) -> str:
-    """As in "91.2 ± 0.4", with as much of it as is known."""
-    if pd.isna(mean):
-        return BLANK
-    return f"{mean:.1f}" if pd.isna(std) else f"{mean:.1f} ± {std:.1f}"
-
-
-def signed(points: float, digits: int = 1) -> str:
-    return (
-        BLANK if pd.isna(points) else f"{round(points, digits) + 0:+.{digits}f}".replace("-", "−")
-    )
-
-
-def with_interval(gap: Estimate, digits: int = 1) -> str:
-    """As in "+1.2 (−0.3, +2.7)"."""
-    mean, low, high = (signed(value, digits) for value in (gap.mean, gap.low, gap.high))
-    return f"{mean} ({low}, {high})" if gap.n > 1 else mean
 
 
 def summary_table(
@@ -172,13 +154,13 @@ def summary_table(
     """Lay out `statistics.summarise`. `headings` names the columns that it grouped by."""
     shown = {heading: summary[key].map(str) for key, heading in headings.items()}
     for metric in metrics:
-        pairs = zip(summary[f"{metric}_mean"], summary[f"{metric}_std"], strict=True)
-        shown[METRICS[metric]] = [spread(mean, std) for mean, std in pairs]
+        shown[METRICS[metric]] = summary[f"{metric}_mean"].combine(summary[f"{metric}_std"], spread)
     shown |= {"n": summary["n"].map(str), "Note": summary["note"]}
     return Table(caption, summary, pd.DataFrame(shown))
 
 
 def wide_table(
+    name: str,
     caption: str,
     runs: pd.DataFrame,
     rows: Mapping[str, str] = METHOD_ROWS,
@@ -187,13 +169,9 @@ def wide_table(
     """One metric, with a column for each noise rate. `rows` gives the headings of the others."""
     by, seeds = [*rows, "noise.rate"], runs["seed"].nunique()
     summary = summarise(runs, by, [metric])
-    counts = [Counts.of(group) for _, group in runs.groupby(by, sort=False)]
-    texts = [
-        spread(mean, std) + _footnotes(count, seeds)
-        for mean, std, count in zip(
-            summary[f"{metric}_mean"], summary[f"{metric}_std"], counts, strict=True
-        )
-    ]
+    counts = [Tally.of(group) for _, group in runs.groupby(by, sort=False)]
+    spreads = map(spread, summary[f"{metric}_mean"], summary[f"{metric}_std"])
+    texts = [text + _footnotes(count, seeds) for text, count in zip(spreads, counts, strict=True)]
     legend = "* sees true labels; † some run predicts one class"
     if any(count.warnings for count in counts):
         legend += "; ‡ some run ranks backwards or calls too few rows positive"
@@ -201,20 +179,21 @@ def wide_table(
         "text", list(rows), "noise.rate", "first", fill_value=BLANK, sort=False
     )
     shown = wide.sort_index(axis=1).rename(columns="η = {}".format).reset_index().map(str)
-    return Table(
-        f"{caption} In percent: mean ± standard deviation, n = {seeds}. {legend}.",
-        summary,
-        shown.rename(columns=rows),
-    )
+    caption += f" In percent: mean ± standard deviation, n = {seeds}. {legend}."
+    return Table(caption, summary, shown.rename(columns=rows), name)
 
 
-def _footnotes(counts: Counts, seeds: int) -> str:
+def _footnotes(counts: Tally, seeds: int) -> str:
     signs = {"*": counts.sees_true_labels, "†": counts.one_class, "‡": counts.warnings}
     text = "".join(sign for sign, applies in signs.items() if applies)
     if counts.finished == seeds:
         return text
     others = " or ".join(UNFINISHED[status] for status in counts.unfinished or ["missing"])
     return f"{text} (n = {counts.finished}, others {others})"
+
+
+def _tabulate(cells: pd.DataFrame, style: str) -> str:
+    return str(tabulate(cells.to_numpy().tolist(), list(cells), style, disable_numparse=True))
 
 
 def _latex_cell(heading: str, text: str) -> str:

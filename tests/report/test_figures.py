@@ -10,18 +10,16 @@ LONG = "synthetic, noise=contaminate, prior=known, trainer.lr=0.001, model.hidde
 
 @pytest.mark.parametrize("title", [LONG, f"{LONG}\n(sees true labels)", "W" * 70])
 @pytest.mark.parametrize("kind", ["lines", "dots"])
-def test_titles_and_the_legend_are_whole_and_touch_nothing(kind, title, tmp_path, monkeypatch):
-    drawn, save = [], figures.save
-    monkeypatch.setattr(figures, "save", lambda f, *rest: (save(f, *rest), drawn.append(f)))
+def test_titles_and_the_legend_are_whole_and_touch_nothing(kind, title, tmp_path):
     titles = [f"{place} {title}" for place in range(5)]
     rows = [(name, f"{series} {LONG}") for name in titles for series in "abc"]
-    points = pd.DataFrame(rows, columns=["dataset", "series"])
-    points = points.assign(x=0, y=1, sees_true_labels=False, **{"noise.rate": 0, "test/f1": 0.5})
+    points = pd.DataFrame(rows, columns=["dataset", "method"])
+    points = points.assign(sees_true_labels=False, **{"noise.rate": 0, "test/f1": 0.5})
     if kind == "lines":
-        figures.save(figures.line_panels(points, "x", "y"), tmp_path, "f")
+        figure = figures.panels(points, points["test/f1"], "y")
     else:
-        figures.dot_panels(points.assign(method="nnpu"), "method", "f1", tmp_path, "f")
-    (figure,) = drawn
+        figure = figures.dot_panels(points.assign(method="nnpu"), "method", "f1")
+    figures.save(figure, tmp_path, "f")
     figure.draw_without_rendering()
     texts = [ax.title for ax in figure.axes]
     assert ["".join(t.get_text().split()) for t in texts] == ["".join(t.split()) for t in titles]

@@ -1,18 +1,21 @@
 """Figures 2 to 6, with a panel for each data set."""
 
-from collections.abc import Callable
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pu_bench.report import figures
-from pu_bench.report.figures import BANDS
+from pu_bench.report.figures import BANDS, BARS, STYLES, Chart, draw_bars, keep_to_percent, panels
 from pu_bench.report.paper.readings import ABLATION, METHODS, Reading, published, title
 from pu_bench.report.runs import column, percent, where
 from pu_bench.report.statistics import METRICS
-from pu_bench.report.study import FigureFile
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 DASHES = "Dashed lines are the paper's printed figures."
+SCALES = "The losses have different scales, so compare the curves' shapes and not their heights."
+UNPRINTED = "The paper prints no values for it."
+ABOUT_ABLATION = "The ablation: nnpu_rectified differs from the bounded methods by its loss alone."
 
 
 def curve_runs(reading: Reading) -> pd.DataFrame:
@@ -21,58 +24,44 @@ def curve_runs(reading: Reading) -> pd.DataFrame:
     return where(reading.paper_runs, {"noise.rate": rate, "status": "finished"})
 
 
-def write_figures(reading: Reading, folder: Path) -> list[FigureFile]:
-    """Save the figures, and return them with their captions."""
-    for name, metric in (("figure2", "accuracy"), ("figure3", "roc_auc"), ("figure5", "pr_auc")):
-        _against_noise(reading, METHODS, metric, figures.draw_lines, folder, name)
-    _against_noise(reading, ABLATION, "accuracy", figures.draw_bars, folder, "figure6")
-    runs = curve_runs(reading)
-    _risk_curves(reading, runs, folder)
-    at = f" at η = {runs['noise.rate'].iloc[0]}" if len(runs) else ""
-    captions = {
-        "figure2": f"Figure 2. Accuracy against noise. {BANDS} {DASHES}",
-        "figure3": f"Figure 3. ROC-AUC against noise. {BANDS} {DASHES}",
-        "figure4": f"Figure 4. Training risk by epoch{at}. {BANDS} The losses have different "
-        "scales, so compare the curves' shapes and not their heights.",
-        "figure5": f"Figure 5. PR-AUC against noise. {BANDS} The paper prints no values for it.",
-        "figure6": "Figure 6. The ablation: nnpu_rectified differs from the bounded methods by its "
-        "loss alone. Bars are means over seeds, with one standard deviation.",
+def numbered_figures(reading: Reading) -> list[Chart]:
+    grid = reading.grid.assign(panel=reading.grid["dataset"].map(title))
+    curves = curve_runs(reading)
+    at = f" at η = {curves['noise.rate'].iloc[0]}" if len(curves) else ""
+    accuracy = percent(grid, "accuracy")
+    ablation = panels(grid, accuracy, "Accuracy (%)", panel="panel", draw=draw_bars, only=ABLATION)
+    keep_to_percent(ablation)
+    drawn = {
+        f"Accuracy against noise. {BANDS} {DASHES}": _against_noise(grid, "accuracy"),
+        f"ROC-AUC against noise. {BANDS} {DASHES}": _against_noise(grid, "roc_auc"),
+        f"Training risk by epoch{at}. {BANDS} {SCALES}": _risk_curves(grid, curves),
+        f"PR-AUC against noise. {BANDS} {UNPRINTED}": _against_noise(grid, "pr_auc"),
+        f"{ABOUT_ABLATION} Bars are {BARS}": ablation,
     }
-    return [FigureFile(name, caption) for name, caption in captions.items()]
+    charts = []
+    for number, (caption, figure) in enumerate(drawn.items(), start=2):
+        figure.suptitle(reading.name, fontsize=9, color="0.35", parse_math=False)
+        charts.append(Chart(f"figure{number}", figure, f"Figure {number}. {caption}"))
+    return charts
 
 
-def _against_noise(
-    reading: Reading,
-    methods: list[str],
-    metric: str,
-    draw: Callable[..., None],
-    folder: Path,
-    name: str,
-) -> None:
-    runs = where(reading.grid, {"method": methods})
-    points = runs.assign(x=runs["noise.rate"], y=percent(runs, metric), series=runs["method"])
-    titles = [title(dataset) for dataset in reading.datasets]
-    figure, axes = figures.panels(titles, figures.NOISE, f"{METRICS[metric]} (%)")
-    looks = figures.styles(methods)
-    for ax, dataset in zip(axes, reading.datasets, strict=True):
-        draw(ax, where(points, {"dataset": dataset}), looks)
+def _against_noise(grid: pd.DataFrame, metric: str) -> "Figure":
+    """The paper's methods by one metric, with dashes for any figures that it printed."""
+    label = f"{METRICS[metric]} (%)"
+    figure = panels(grid, percent(grid, metric), label, panel="panel", only=METHODS)
+    for ax, dataset in zip(figure.axes, grid["dataset"].unique(), strict=True):
         printed = where(published("tables_2_4"), {"dataset": dataset})
-        if draw is figures.draw_lines and metric in printed and len(printed):
+        if metric in printed and len(printed):
             for method, rows in printed.groupby("method"):
-                ax.plot(
-                    rows["noise.rate"], rows[metric], "--", color=looks[method][0], linewidth=0.9
-                )
-            ax.plot([], [], "--", color="0.3", linewidth=0.9, label="as published")
-        figures.keep_to_percent(ax)
-    figure.suptitle(reading.name, fontsize=9, color="0.35", parse_math=False)
-    figures.save(figure, folder, name, points)
+                ax.plot(rows["noise.rate"], rows[metric], "--", color=STYLES[method][0], lw=0.9)
+            ax.plot([], [], "--", color="0.3", lw=0.9, label="as published")
+    keep_to_percent(figure)
+    return figure
 
 
-def _risk_curves(reading: Reading, runs: pd.DataFrame, folder: Path) -> None:
-    epochs = runs.assign(series=runs["method"], y=column(runs, "risk_by_epoch")).explode("y")
-    points = epochs.assign(x=epochs.groupby(level=0).cumcount() + 1, y=epochs["y"].astype(float))
-    figure, axes = figures.panels(list(map(title, reading.datasets)), "Epoch", "Training risk")
-    for ax, dataset in zip(axes, reading.datasets, strict=True):
-        figures.draw_lines(ax, where(points, {"dataset": dataset}), figures.styles(METHODS))
-    figure.suptitle(reading.name, fontsize=9, color="0.35", parse_math=False)
-    figures.save(figure, folder, "figure4", points)
+def _risk_curves(grid: pd.DataFrame, curves: pd.DataFrame) -> "Figure":
+    """The risk by epoch of the runs in `curves`, with a panel for each data set of the grid."""
+    epochs = grid.assign(risk=column(curves, "risk_by_epoch")).explode("risk")
+    epochs["epoch"] = epochs.groupby(level=0).cumcount() + 1
+    risk = epochs["risk"].astype(float)
+    return panels(epochs, risk, "Training risk", "epoch", "Epoch", panel="panel", only=METHODS)

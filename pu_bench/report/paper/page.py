@@ -1,21 +1,18 @@
 """The paper's study: what its page shows, in order."""
 
-import re
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 
 import pandas as pd
 
 from pu_bench.report.paper import audit, correction
 from pu_bench.report.paper.causes import causes
-from pu_bench.report.paper.figures import curve_runs, write_figures
-from pu_bench.report.paper.findings import figures_differ, findings
+from pu_bench.report.paper.figures import curve_runs, numbered_figures
+from pu_bench.report.paper.findings import figures_differ, findings, verdict
 from pu_bench.report.paper.readings import Reading, readings, title
-from pu_bench.report.paper.tables import numbered_tables
-from pu_bench.report.paper.verdict import verdict
-from pu_bench.report.spreadsheets import write_csv
-from pu_bench.report.study import Block, Chapter, DataFile, Folded, Html, Page, Points, TableFile
-from pu_bench.report.tables import Table, wide_table
+from pu_bench.report.paper.tables import dataset_table, numbered_tables
+from pu_bench.report.study import Block, Chapter, DataFile, Folded, Html, Page, Points
+from pu_bench.report.tables import wide_table
 
 INTRODUCTION = Html(
     """The paper is Awasthi and Danso (2025), <i>Robust Positive-Unlabeled Learning via Bounded Loss
@@ -50,51 +47,33 @@ def runs_with_curves(runs: pd.DataFrame) -> list[str]:
     return list(curve_runs(readings(runs)[0])["run_id"].unique())
 
 
-def present(runs: pd.DataFrame, folder: Path) -> Page:
-    """Save the figures and `claims.csv`, and return the page."""
+def present(runs: pd.DataFrame) -> Page:
     found = findings(readings(runs))
     # Only some stored runs were checked for warnings. The findings count them, and the tables
     # leave them out, so that equal results give equal files.
-    runs = runs.assign(warnings="")
-    every = readings(runs)
+    every = readings(runs.assign(warnings=""))
     main = every[0]
     verdicts = audit.audit(every)
-    write_csv(verdicts[audit.COLUMNS].round(6), folder / "claims.csv")
-    data_sets, *tables = (TableFile(*named) for named in numbered_tables(main).items())
-    reasons = Points([(c.heading, f"{c.reason} {c.evidence}") for c in causes(every)])
+    found += [audit.finding(verdicts), correction.lead(main)]
     why = "Why the figures differ" if figures_differ(main) else "Why the figures may differ"
-    details = [
-        Folded(r.name, [_saved(r, "claims", audit.details(verdicts, r))], r is main) for r in every
-    ]
-    found += [audit.finding(verdicts), *correction.lead(runs, main)]
     claims: list[Block] = [
         ABOUT_CLAIMS,
-        TableFile("claims_tally", audit.tally(verdicts)),
-        DataFile("claims.csv", "has every verdict."),
-        *details,
+        audit.counts_table(verdicts),
+        DataFile("claims.csv", "has every verdict.", verdicts[audit.COLUMNS].round(6)),
+        *(Folded(each.name, [audit.details(verdicts, each)], each is main) for each in every),
     ]
-    return Page(
-        "Bounded losses under label noise: measured beside published",
-        found,
-        [
-            Chapter("Tables 2–5", [INTRODUCTION, ABOUT_TABLES, *tables], "tables"),
-            Chapter("Figures 2–6", write_figures(main, folder), "figures"),
-            Chapter("The audit of the paper's claims", claims, "claims"),
-            Chapter(why, [reasons], "causes"),
-            Chapter("The findings in full", found, "findings"),
-            *correction.chapters(runs, main, folder),
-            Chapter("The data sets", [data_sets], "data"),
-            _each_reading(every),
-        ],
-        verdict(every, verdicts),
-    )
-
-
-def _saved(reading: Reading, name: str, table: Table) -> TableFile:
-    """As in `readings/hide_known_table2`."""
-    return TableFile(
-        "readings/" + re.sub(r"[^\w-]", "_", f"{reading.noise}_{reading.prior}_{name}"), table
-    )
+    content = [
+        Chapter("Tables 2–5", [INTRODUCTION, ABOUT_TABLES, *numbered_tables(main)], "tables"),
+        Chapter("Figures 2–6", numbered_figures(main), "figures"),
+        Chapter("The audit of the paper's claims", claims, "claims"),
+        Chapter(why, [Points(causes(every))], "causes"),
+        Chapter("The findings in full", found, "findings"),
+        correction.chapter(main),
+        Chapter("The data sets", [dataset_table(main)], "data"),
+        _each_reading(every),
+    ]
+    heading = "Bounded losses under label noise: measured beside published"
+    return Page(heading, found, content, verdict(every, verdicts))
 
 
 def _each_reading(every: Sequence[Reading]) -> Chapter:
@@ -102,10 +81,10 @@ def _each_reading(every: Sequence[Reading]) -> Chapter:
     chapters = []
     for reading in every:
         runs = reading.grid.assign(dataset=reading.grid["dataset"].map(title))
-        accuracy = wide_table(f"Accuracy with {reading.name}.", runs)
-        content: list[Block] = [_saved(reading, "accuracy", accuracy)]
+        caption = f"Accuracy with {reading.name}."
+        content: list[Block] = [wide_table(reading.file("accuracy"), caption, runs)]
         if reading is not every[0]:
-            _, *results = (_saved(reading, *named) for named in numbered_tables(reading).items())
+            results = [replace(t, name=reading.file(t.name)) for t in numbered_tables(reading)]
             content.append(Folded(f"Tables 2–5 with {reading.name}", results))
         chapters.append(Chapter(reading.name, content))
     return Chapter("The readings, with the references", [ABOUT_READINGS, *chapters], "readings")

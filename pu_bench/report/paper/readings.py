@@ -1,5 +1,6 @@
 """The runs of the paper's experiment, and the figures that the paper printed."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ BASELINES = ["upu", "nnpu"]
 BOUNDED = ["ramp", "trunc_logistic"]
 METHODS = BASELINES + BOUNDED
 ABLATION = ["nnpu", "nnpu_rectified", "trunc_logistic", "ramp"]
-TABLE_NUMBERS = {"synthetic": 2, "heart": 3, "mnist": 4}
+PARTS = ("grid", "tau", "offset", "ours")
 TITLES = {"synthetic": "Synthetic", "heart": "Heart", "mnist": "MNIST"}
 
 
@@ -39,6 +40,7 @@ class Reading:
     grid: pd.DataFrame  # every data set, noise rate, method and seed
     tau: pd.DataFrame  # Table 5's sweep of τ
     offset: pd.DataFrame  # the bounded losses with the prior moved
+    ours: pd.DataFrame  # the methods that correct for the noise
 
     @property
     def name(self) -> str:
@@ -48,9 +50,13 @@ class Reading:
     def datasets(self) -> list[str]:
         return list(self.grid["dataset"].unique())
 
+    def file(self, name: str) -> str:
+        """The name of one of its own files, as in `readings/hide_known_table2`."""
+        return "readings/" + re.sub(r"[^\w-]", "_", f"{self.noise}_{self.prior}_{name}")
+
     def on(self, dataset: str) -> "Reading":
         """The same reading, on one data set."""
-        parts = (where(part, {"dataset": dataset}) for part in (self.grid, self.tau, self.offset))
+        parts = (where(getattr(self, part), {"dataset": dataset}) for part in PARTS)
         return Reading(self.noise, self.prior, *parts)
 
     @property
@@ -62,6 +68,6 @@ class Reading:
 def readings(runs: pd.DataFrame) -> list[Reading]:
     """In the order of the sweep. The first is the one that the numbered tables show."""
     return [
-        Reading(noise, prior, *(where(group, {"part": p}) for p in ("grid", "tau", "offset")))
+        Reading(noise, prior, *(where(group, {"part": p}) for p in PARTS))
         for (noise, prior), group in runs.groupby(["noise", "prior"], sort=False)
     ]

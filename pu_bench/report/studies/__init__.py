@@ -6,31 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from pu_bench.report.cache import write_cached
-from pu_bench.report.conclusions import left_out
-from pu_bench.report.page import publish, render_part, save_part
+from pu_bench.report.page import SECTIONS, publish, write_part
 from pu_bench.report.paper import page as paper
-from pu_bench.report.paper.views import views
-from pu_bench.report.provenance import write_runs
+from pu_bench.report.paper.tables import views
+from pu_bench.report.provenance import left_out
 from pu_bench.report.runs import count_once
-from pu_bench.report.studies import (
-    correction,
-    kiryo2017,
-    priors,
-    real_noise,
-    robustness,
-    survey,
-)
-from pu_bench.report.study import Page, Study, table_files
-
-__all__ = ["STUDIES", "write_study"]
-
-
-def _leaderboard(runs: pd.DataFrame, folder: Path) -> Page:
-    """Imported on first use, since it alone has figures and tests of its own to load."""
-    from pu_bench.report.studies.leaderboard import present
-
-    return present(runs, folder)
-
+from pu_bench.report.studies import correction, kiryo2017, priors, real_noise, robustness, survey
+from pu_bench.report.studies.leaderboard import page as leaderboard
+from pu_bench.report.study import Study
 
 STUDIES = {
     "paper": Study(
@@ -38,7 +21,7 @@ STUDIES = {
     ),
     "correction": Study(correction.present),
     "kiryo2017": Study(kiryo2017.present),
-    "leaderboard": Study(_leaderboard, part_axes=("tuning",)),
+    "leaderboard": Study(leaderboard.present, part_axes=("tuning",)),
     "priors": Study(priors.present, ("prior",)),
     "real_noise": Study(real_noise.present, ("noise", "method"), views=real_noise.views),
     "robustness": Study(robustness.present, ("noise", "method")),
@@ -89,12 +72,9 @@ def write_study(
 
 def _write_files(name: str, runs: pd.DataFrame, overrides: list[str], folder: Path) -> list[str]:
     study = STUDIES[name]
-    folder.mkdir(parents=True, exist_ok=True)
     keys = ["part", *study.axes, *(key for key in study.part_axes if key in runs)]
-    page = study.present(count_once(runs, keys), folder)
-    for saved in table_files(page.content):
-        saved.table.noting(overrides).write(folder, saved.name)
-    cells, runs_file = count_once(runs, []), study.runs_file.format(name=name)
-    write_runs(cells, folder / runs_file)
-    save_part(name, render_part(name, page, cells, runs_file, overrides, folder), folder)
-    return [*page.findings, *left_out(cells)]
+    page, cells = study.present(count_once(runs, keys)), count_once(runs, [])
+    html = write_part(name, page, cells, study.runs_file.format(name=name), overrides, folder)
+    (folder / SECTIONS).mkdir(exist_ok=True)
+    (folder / SECTIONS / f"{name}.html").write_text(html, encoding="utf-8")
+    return [*filter(None, page.findings), *left_out(cells)]

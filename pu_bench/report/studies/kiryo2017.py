@@ -1,13 +1,13 @@
 """`experiment=kiryo2017`: two published results on MNIST, beside ours."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from pu_bench.report import figures
+from pu_bench.report.figures import BANDS, Chart, panels
 from pu_bench.report.runs import column, percent, where
-from pu_bench.report.study import FigureFile, Page, TableFile
-from pu_bench.report.tables import Table, spread
+from pu_bench.report.statistics import error_in
+from pu_bench.report.study import Block, Page
+from pu_bench.report.tables import Table
+from pu_bench.report.wording import spread
 
 NAMES = {"unbiased": "upu", "kiryo": "nnpu"}
 ABOUT = (
@@ -17,55 +17,43 @@ ABOUT = (
     "and both nnPUs the true prior. For the second result it has 6,000 unlabelled rows, and a far "
     "smaller network."
 )
+# Test errors by method and epoch, read by eye from the plot of one run in Kiryo et al.'s repository.
+KIRYO = {("upu", 12): "21", ("nnpu", 12): "21", ("upu", 100): "36–38", ("nnpu", 100): "19–20"}
+# Accuracies over three seeds, from the logs in Garg et al.'s repository.
+GARG = {"nnpu_sigmoid": "98.3", "tedn": "98.7"}
 
 
-def present(runs: pd.DataFrame, folder: Path) -> Page:
-    """Save the figure, and return the page."""
+def present(runs: pd.DataFrame) -> Page:
     kiryo, garg = where(runs, {"part": "kiryo"}), where(runs, {"part": "garg2021"})
-    rows, findings, drawn = [], [], []
+    findings = ["These runs do not include Kiryo et al.'s experiment."]
+    content: list[Block] = [ABOUT]
+    rows = []
     if len(kiryo):
         kiryo = kiryo.assign(
-            x=kiryo["trainer.epochs"],
-            series=kiryo["method.risk"].map(NAMES),
+            method=kiryo["method.risk"].map(NAMES),
             error=100 - percent(kiryo, "accuracy"),
             risk=column(kiryo, "train/risk"),
         )
-        curves = [
-            kiryo.assign(dataset="Training risk × 100", y=100 * kiryo["risk"]),
-            kiryo.assign(dataset="Test error (%)", y=kiryo["error"]),
-        ]
-        figure = figures.line_panels(pd.concat(curves), "Epoch", "")
-        figures.save(figure, folder, "kiryo2017", kiryo)
-        drawn.append(FigureFile("kiryo2017", figures.BANDS))
-        findings = [_course(name, group) for name, group in kiryo.groupby("series", sort=False)]
-        # Read by eye from the plot of one run in Kiryo et al.'s repository.
-        plotted = [
-            ("upu", 12, "21"),
-            ("nnpu", 12, "21"),
-            ("upu", 100, "36–38"),
-            ("nnpu", 100, "19–20"),
-        ]
-        for name, epoch, theirs in plotted:
-            errors = where(kiryo, {"series": name, "x": epoch})["error"]
+        risks = kiryo.assign(dataset="Training risk × 100", y=100 * kiryo["risk"])
+        curves = pd.concat([risks, kiryo.assign(dataset="Test error (%)", y=kiryo["error"])])
+        figure = panels(curves, curves["y"], "", "trainer.epochs", "Epoch")
+        content.append(Chart("kiryo2017", figure, BANDS))
+        findings = [_course(name, group) for name, group in kiryo.groupby("method", sort=False)]
+        for (name, epoch), theirs in KIRYO.items():
+            errors = where(kiryo, {"method": name, "trainer.epochs": epoch})["error"]
             rows.append((f"Kiryo et al.: {name}'s test error at epoch {epoch}", errors, theirs))
-    # From the logs in Garg et al.'s repository, over three seeds.
-    for name, theirs in (("nnpu_sigmoid", "98.3"), ("tedn", "98.7")):
+    for name, theirs in GARG.items():
         accuracy = percent(where(garg, {"method": name}), "accuracy")
         rows.append((f"Garg et al.: {name}'s accuracy", accuracy, theirs))
-    tedn = where(garg, {"method": "tedn"})
-    error = (percent(tedn, "prior/used") - percent(tedn, "prior/true")).abs()
+    error = 100 * error_in(where(garg, {"method": "tedn"}), "prior").abs()
     rows.append(("Garg et al.: tedn's error in the prior", error, "0.3"))
-    return Page(
-        "Two published results on MNIST",
-        findings or ["These runs do not include Kiryo et al.'s experiment."],
-        [ABOUT, *drawn, TableFile("kiryo2017", _table(rows))],
-    )
+    return Page("Two published results on MNIST", findings, [*content, _table(rows)])
 
 
 def _course(name: str, runs: pd.DataFrame) -> str:
     """How the error moves with training, over the seeds that finished at every length."""
     whole = (runs["status"] == "finished").groupby(runs["seed"]).transform("all")
-    means = runs[whole].groupby("x")[["error", "risk"]].mean()
+    means = runs[whole].groupby("trainer.epochs")[["error", "risk"]].mean()
     if means.empty:
         return f"No seed of {name} has finished at every number of epochs."
     return (
@@ -86,6 +74,5 @@ def _table(rows: list[tuple[str, pd.Series, str]]) -> Table:
         "n": numbers["seeds"].map(str),
         "Theirs": numbers["published"],
     }
-    return Table(
-        "In percent: mean ± standard deviation over n seeds.", numbers, pd.DataFrame(shown)
-    )
+    caption = "In percent: mean ± standard deviation over n seeds."
+    return Table(caption, numbers, pd.DataFrame(shown), "kiryo2017")

@@ -1,26 +1,20 @@
 """`experiment=priors`: each estimator's error against noise."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from pu_bench.report import figures
-from pu_bench.report.conclusions import without_a_mean
-from pu_bench.report.runs import column, percent
-from pu_bench.report.statistics import complete_means
-from pu_bench.report.study import FigureFile, Page, TableFile
+from pu_bench.report.figures import BARS, Chart, panels
+from pu_bench.report.statistics import complete_means, error_in
+from pu_bench.report.study import Page
 from pu_bench.report.tables import wide_table
+from pu_bench.report.wording import without_a_mean
 
 
-def present(runs: pd.DataFrame, folder: Path) -> Page:
-    """Save the figure, and return the page."""
-    error = column(runs, "prior/used") - column(runs, "prior/true")
-    runs = runs.assign(**{"prior/bias": error, "prior/error": error.abs()})
-    points = runs.assign(x=runs["noise.rate"], y=percent(runs, "prior/bias"), series=runs["prior"])
-    figure = figures.line_panels(points, figures.NOISE, "Estimate − true π (points)")
+def present(runs: pd.DataFrame) -> Page:
+    error = error_in(runs, "prior")
+    runs = runs.assign(**{"prior/error": error.abs()})
+    figure = panels(runs, 100 * error, "Estimate − true π (points)", series="prior")
     for ax in figure.axes:
         ax.axhline(0, color="0.3", linewidth=0.8)
-    figures.save(figure, folder, "priors", points)
     rows = {"dataset": "Dataset", "prior": "Estimator"}
     return Page(
         "Estimates of the class prior under noise",
@@ -28,11 +22,9 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
         [
             "The true π is the training rows' share of positives. With a share η of negatives among "
             "the labelled rows, an estimator that takes them as clean tends in theory to π/(1 − η).",
-            FigureFile("priors", f"The estimate's signed error: {figures.BARS}"),
-            TableFile(
-                "priors", wide_table("Absolute error of the prior.", runs, rows, "prior/error")
-            ),
-            TableFile("priors_accuracy", wide_table("Test accuracy with each prior.", runs, rows)),
+            Chart("priors", figure, f"The estimate's signed error: {BARS}"),
+            wide_table("priors", "Absolute error of the prior.", runs, rows, "prior/error"),
+            wide_table("priors_accuracy", "Test accuracy with each prior.", runs, rows),
         ],
     )
 

@@ -1,15 +1,13 @@
 """`experiment=robustness`: noise that depends on the features, and the paper's open ends."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from pu_bench.report import figures
-from pu_bench.report.conclusions import counted
+from pu_bench.report.figures import BARS, Chart, draw_bars, panels
 from pu_bench.report.runs import percent, where
-from pu_bench.report.statistics import Estimate, by_seed
-from pu_bench.report.study import FigureFile, Page, TableFile
-from pu_bench.report.tables import Table, wide_table, with_interval
+from pu_bench.report.statistics import Estimate, paired_difference
+from pu_bench.report.study import Page
+from pu_bench.report.tables import Table, wide_table
+from pu_bench.report.wording import counted, with_interval
 
 # The setting that each extra grid varies.
 VARIED = {
@@ -22,26 +20,12 @@ VARIED = {
 PAIRED = "In points of test accuracy, paired by seed: the mean and its 95% t interval."
 
 
-def present(runs: pd.DataFrame, folder: Path) -> Page:
-    """Save the figure, and return the page."""
+def present(runs: pd.DataFrame) -> Page:
     grid = where(runs, {"part": "grid"})
-    points = grid.assign(
-        dataset=grid["dataset"] + ", " + grid["noise"],
-        x=grid["noise.rate"],
-        y=percent(grid, "accuracy"),
-        series=grid["method"],
-    )
-    figure = figures.line_panels(points, figures.NOISE, "Accuracy (%)", figures.draw_bars)
-    figures.save(figure, folder, "robustness", points)
+    points = grid.assign(dataset=grid["dataset"] + ", " + grid["noise"])
+    figure = panels(points, percent(grid, "accuracy"), "Accuracy (%)", draw=draw_bars)
     harm, variations = _harm(where(grid, {"method": "noise_aware"})), _variations(runs, grid)
     rows = {"dataset": "Dataset", "noise": "Noise", "method": "Method"}
-    tables = {
-        "robustness_harm": _table("noise_aware, less itself under uniform noise.", harm),
-        "robustness_variations": _table(
-            "Each variation less plain nnpu, over all data.", variations
-        ),
-        "robustness": wide_table("Test accuracy.", grid, rows),
-    }
     return Page(
         "Noise that depends on the features, and the paper's open ends",
         [
@@ -53,8 +37,14 @@ def present(runs: pd.DataFrame, folder: Path) -> Page:
             "noise_aware assumes that every negative is as likely as any other to be mislabelled. "
             "Under instance noise those near the boundary are, and under subgroup noise those of one "
             "neighbourhood. Such negatives are labelled as often as positives, and look like them.",
-            FigureFile("robustness", f"Test accuracy: {figures.BARS}"),
-            *(TableFile(name, table) for name, table in tables.items() if len(table.numbers)),
+            Chart("robustness", figure, f"Test accuracy: {BARS}"),
+            _table("robustness_harm", "noise_aware, less itself under uniform noise.", harm),
+            _table(
+                "robustness_variations",
+                "Each variation less plain nnpu, over all data.",
+                variations,
+            ),
+            wide_table("robustness", "Test accuracy.", grid, rows),
         ],
     )
 
@@ -63,9 +53,9 @@ def _harm(runs: pd.DataFrame) -> pd.DataFrame:
     """Accuracy under each other noise, less that under uniform noise."""
     gaps = {}
     for (dataset, rate), group in runs.groupby(["dataset", "noise.rate"], sort=False):
-        uniform = by_seed(where(group, {"noise": "contaminate"}))
+        uniform = where(group, {"noise": "contaminate"})
         for noise, noisy in group[group["noise"] != "contaminate"].groupby("noise"):
-            gaps[f"{dataset} at η = {rate}", noise] = by_seed(noisy) - uniform
+            gaps[f"{dataset} at η = {rate}", noise] = paired_difference(noisy, uniform)
     return _estimates(gaps)
 
 
@@ -74,20 +64,19 @@ def _variations(runs: pd.DataFrame, grid: pd.DataFrame) -> pd.DataFrame:
     gaps = {}
     for part, varied in where(runs, {"part": list(VARIED)}).groupby("part", sort=False):
         for (value, noise), group in varied.groupby([VARIED[part], "noise"], sort=False):
-            plain = by_seed(where(grid, {"method": "nnpu", "noise": noise}))
-            gaps[f"{VARIED[part]}={value}", noise] = by_seed(group) - plain
+            plain = where(grid, {"method": "nnpu", "noise": noise})
+            gaps[f"{VARIED[part]}={value}", noise] = paired_difference(group, plain)
     return _estimates(gaps)
 
 
-def _estimates(gaps: dict[tuple[str, str], pd.Series]) -> pd.DataFrame:
-    estimates = {key: Estimate.of(gap) for key, gap in gaps.items()}
-    rows = [(*key, e.mean, e.low, e.high, e.n, with_interval(e)) for key, e in estimates.items()]
+def _estimates(gaps: dict[tuple[str, str], Estimate]) -> pd.DataFrame:
+    rows = [(*key, e.mean, e.low, e.high, e.n, with_interval(e)) for key, e in gaps.items()]
     return pd.DataFrame(rows, columns=["setting", "noise", "mean", "low", "high", "seeds", "text"])
 
 
-def _table(caption: str, gaps: pd.DataFrame) -> Table:
+def _table(name: str, caption: str, gaps: pd.DataFrame) -> Table:
     shown = gaps.pivot_table("text", "setting", "noise", "first", sort=False).reset_index()
-    return Table(f"{caption} {PAIRED}", gaps.drop(columns="text"), shown)
+    return Table(f"{caption} {PAIRED}", gaps.drop(columns="text"), shown, name)
 
 
 def _clear_cases(effect: str, gaps: pd.DataFrame, clear: pd.Series) -> str:

@@ -23,7 +23,7 @@ def test_the_audit_follows_the_runs(paper_report, paper_runs):
 
 def test_a_verdict_needs_every_margin_and_more_than_one_seed():
     clear, unclear = pd.Series([1.0, 1.1, 0.9]), pd.Series([1.0, -1, 0.5])
-    assert audit.judge({"a": clear})[0] == "supported"
-    assert audit.judge({"a": clear, "b": unclear})[:2] == ("inconclusive", "b")
-    assert audit.judge({"a": -clear, "b": unclear})[:2] == ("contradicted", "a")
-    assert audit.judge({"a": clear, "b": clear[:1]})[0] == "inconclusive"
+    assert audit.decide({"a": clear})[0] == "supported"
+    assert audit.decide({"a": clear, "b": unclear})[:2] == ("inconclusive", "b")
+    assert audit.decide({"a": -clear, "b": unclear})[:2] == ("contradicted", "a")
+    assert audit.decide({"a": clear, "b": clear[:1]})[0] == "inconclusive"

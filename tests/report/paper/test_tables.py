@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -49,12 +50,12 @@ def test_table_5_leaves_out_a_seed_that_lacks_a_data_set(paper_report):
 def test_the_latex_tables_compile_and_fit_the_page(paper_report, paper_runs, tmp_path):
     shutil.copytree(paper_report, tmp_path, dirs_exist_ok=True)
     awkward = pd.DataFrame({"η_τ": ["a_b & 5% #1 $x {y} ~^\\", "[0, 1]", "* <π>"]})
-    Table("η_1 100%", awkward, awkward).write(tmp_path, "awkward")
+    Table("η_1 100%", awkward, awkward, "awkward").write(tmp_path)
     # The widest that a table gets: two-digit spreads, and a long note on every row.
     paper_runs[paper_runs.filter(like="test/").columns] = 0.0
     paper_runs.loc[paper_runs["seed"] == 0, paper_runs.filter(like="test/").columns] = 1.0
-    widest = numbered_tables(readings(paper_runs.assign(sees_true_labels=True))[0])["table2"]
-    widest.write(tmp_path, "widest")
+    widest = numbered_tables(readings(paper_runs.assign(sees_true_labels=True))[0])[0]
+    replace(widest, name="widest").write(tmp_path)
     names = [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.tex")]
     body = "".join(rf"\input{{{name}}}\clearpage" for name in names)
     (tmp_path / "all.tex").write_text(

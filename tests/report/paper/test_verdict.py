@@ -1,8 +1,8 @@
 import pandas as pd
 
 from pu_bench.report.paper.audit import audit
+from pu_bench.report.paper.findings import verdict
 from pu_bench.report.paper.readings import published, readings
-from pu_bench.report.paper.verdict import verdict
 
 
 def answers(runs):

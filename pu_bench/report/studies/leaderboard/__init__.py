@@ -3,12 +3,6 @@
 A *problem* is one data set, seed and noise rate, on which all methods get the same rows and labels.
 An *entrant* is a method, or a method with another prior. A *reference* sees true labels.
 
-`entrants` chooses the runs, `ranks` and `significance` hold the statistics, and `board` joins them.
-The other modules say, tabulate and draw the result.
+`board` chooses the runs, and applies the statistics in `ranks` and `significance` to them. The
+other modules say, tabulate and draw the result, and `page` puts it in order.
 """
-
-from pu_bench.report.studies.leaderboard.entrants import comparable
-from pu_bench.report.studies.leaderboard.page import present
-from pu_bench.report.studies.leaderboard.ranks import mean_ranks
-
-__all__ = ["comparable", "mean_ranks", "present"]

@@ -1,10 +1,54 @@
-"""Everything that the leaderboard knows, computed once for its sentences, tables and figures."""
+"""Which runs the leaderboard ranks, under which names, and with what result."""
 
 from dataclasses import dataclass
 
 import pandas as pd
 
-from pu_bench.report.studies.leaderboard import entrants, ranks, significance
+from pu_bench.report.runs import attempted, column, is_imported, where
+from pu_bench.report.statistics import PROBLEM
+from pu_bench.report.studies.leaderboard import ranks, significance
+from pu_bench.report.wording import starred
+
+
+def entered(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs of the entrants, with each one's name in the column `method`."""
+    grid, further = where(runs, {"part": "grid"}), where(runs, {"part": "other_prior"})
+    # An override of the prior or the method can make these the main grid's own runs.
+    further = further[~further["cell"].isin(grid["cell"])]
+    if further.empty:
+        return grid
+    return pd.concat(
+        [grid, further.assign(method=further["method"] + ", prior=" + further["prior"])]
+    )
+
+
+def comparable(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs to rank: some methods, on problems that every one of them ran.
+
+    Where runs are missing, either problems or methods must go. The choice is between the problems
+    that all methods ran and those that any one method ran; it keeps the most runs, and more than
+    one method if it can. A problem on which every method failed ranks nobody.
+    """
+    runs = runs[attempted(runs)]
+    problem = runs.groupby(PROBLEM).ngroup()
+    solved = problem.isin(problem[runs["status"] == "finished"])
+    runs, problem = runs[solved], problem[solved]
+    ran = {method: set(problems) for method, problems in problem.groupby(runs["method"])}
+    choices = [
+        runs[problem.isin(problems) & runs["method"].isin([m for m in ran if problems <= ran[m]])]
+        for problems in (set(problem).intersection(*ran.values()), *ran.values())
+    ]
+    return max(choices, key=lambda kept: (kept["method"].nunique() > 1, len(kept)))
+
+
+def tunings(runs: pd.DataFrame) -> pd.Series:
+    """How each run was tuned. Without the column, none was."""
+    return column(runs, "tuning").astype(object).fillna("none")
+
+
+def references(runs: pd.DataFrame) -> set[str]:
+    """The entrants that see true labels."""
+    return set(runs["method"][runs["sees_true_labels"]])
 
 
 @dataclass(frozen=True)
@@ -57,9 +101,12 @@ class Board:
 
     @classmethod
     def of(cls, runs: pd.DataFrame) -> "Board":
-        """`runs` is the table of runs, with `entrants.is_past_the_limit` as its column `past`."""
-        runs = entrants.entered(runs)
-        ranked = entrants.contest(runs[~runs["past"]])
+        """`runs` is the table of runs, with `is_past_the_limit` as its column `past`."""
+        runs = entered(runs)
+        within = runs[~runs["past"]]
+        ranked = comparable(within[~within["method"].isin(references(within))])
+        if ranked.empty:  # references compete only if nothing else can be ranked
+            ranked = comparable(within)
         found = {metric: Standing.of(ranked, metric) for metric in ranks.MEASURES if len(ranked)}
         return cls(runs, ranked, {metric: s for metric, s in found.items() if len(s.ranks)})
 
@@ -75,22 +122,26 @@ class Board:
     @property
     def compared(self) -> pd.DataFrame:
         """Every entrant's runs on the ranked problems, over which means are taken."""
-        return entrants.on_problems_of(self.runs, self.ranked)
+        every, ranked = (pd.MultiIndex.from_frame(t[PROBLEM]) for t in (self.runs, self.ranked))
+        return self.runs[every.isin(ranked)]
 
     @property
     def order(self) -> list[str]:
         """Every entrant: by rank, then the references, then those without a rank."""
         placed = self.standings["accuracy"].ranks.index if self.standings else []
-        starred = sorted(entrants.references(self.runs))
-        return list(dict.fromkeys([*placed, *starred, *sorted(self.runs["method"].unique())]))
+        others = [*sorted(references(self.runs)), *sorted(self.runs["method"].unique())]
+        return list(dict.fromkeys([*placed, *others]))
 
     @property
     def labels(self) -> dict[str, str]:
         """Each entrant's name in `order`, with a star if it sees true labels."""
-        starred = entrants.references(self.runs)
-        return {name: name + "*" * (name in starred) for name in self.order}
+        seeing = references(self.runs)
+        return {name: starred(name, name in seeing) for name in self.order}
 
     @property
     def newcomers(self) -> list[str]:
-        local = entrants.newcomers(self.runs)
-        return [name for name in self.order if name in local]
+        """The entrants that were trained here alone, on a board that has imported runs."""
+        tried = self.runs[attempted(self.runs)]
+        imported = set(tried["method"][is_imported(tried)])
+        local = set(tried["method"]) - imported
+        return [name for name in self.order if name in local] if imported else []

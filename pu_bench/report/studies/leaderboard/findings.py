@@ -1,18 +1,17 @@
 """The leaderboard's sentences, each computed from its runs."""
 
 import math
-from collections.abc import Iterable
 
 import pandas as pd
 
-from pu_bench.report.conclusions import counted
-from pu_bench.report.runs import attempted, percent, where
+from pu_bench.report.runs import attempted, where
 from pu_bench.report.statistics import PROBLEM
-from pu_bench.report.studies.leaderboard import entrants, ranks
-from pu_bench.report.studies.leaderboard.board import Board, Standing
+from pu_bench.report.studies.leaderboard import ranks
+from pu_bench.report.studies.leaderboard.board import Board, Standing, references
 from pu_bench.report.studies.leaderboard.significance import ALPHA, datasets_needed
+from pu_bench.report.wording import counted, learnt_backwards, listed, paragraph
 
-MOST_NAMES = 8
+ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 
 
 def findings(board: Board) -> list[str]:
@@ -30,43 +29,29 @@ def findings(board: Board) -> list[str]:
         sentences.append("No run has finished short of η = 1 − π, so no method has a rank.")
     else:
         sentences.append("No run has finished, so no method has a rank.")
-    return list(filter(None, [*sentences, _past(board)]))
-
-
-def ordinal(place: float) -> str:
-    """As in "1st", "12th" and "22nd"."""
-    n = int(place)
-    return f"{n}{'th' if 10 < n % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
+    return [*sentences, _past(board)]
 
 
 def p_text(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def listed(names: Iterable[str], most: int | None = MOST_NAMES) -> str:
-    """Names in a sentence, with the end of a long list as a count."""
-    names = list(names)
-    named = names[:most]
-    more = f" and {len(names) - len(named)} more" if named != names else ""
-    return ("; " if any("," in name for name in named) else ", ").join(named) + more
-
-
-def about_tests(standing: Standing) -> list[str]:
+def about_tests(standing: Standing) -> str:
     """What Friedman's test and the family of all pairs found."""
-    sentences, pairs = [], standing.pairs
+    overall, pairs = "", standing.pairs
     if not math.isnan(standing.friedman):
         p = f"p = {p_text(standing.friedman)}".replace("= <", "< ")
         verdict = "finds that" if standing.friedman <= ALPHA else "does not show that"
-        sentences.append(f"Friedman's test {verdict} the entrants differ in accuracy ({p}).")
+        overall = f"Friedman's test {verdict} the entrants differ in accuracy ({p})."
     if not standing.can_test_all:
-        return [*sentences, _too_few(standing, len(pairs), "between pairs")]
-    return [
-        *sentences,
+        return paragraph(overall, _too_few(standing, len(pairs), "between pairs"))
+    return paragraph(
+        overall,
         f"Of {counted(len(pairs), 'pair')}, the difference is significant in "
         f"{(pairs['better'] != '').sum()}. A family of this size needs a lead on at least "
         f"{datasets_needed(len(pairs))} data sets before any test can reject, and there are "
         f"{standing.datasets}.",
-    ]
+    )
 
 
 def _too_few(standing: Standing, tests: int, which: str) -> str:
@@ -97,12 +82,15 @@ def _place(board: Board, name: str) -> str:
 
 
 def _position(standing: Standing, name: str) -> str:
+    """As in "2nd" and "joint 12th"."""
     places = standing.ranks["place"]
-    return "joint " * int((places == places[name]).sum() > 1) + ordinal(places[name])
+    n = int(places[name])
+    place = f"{n}{'th' if 10 < n % 100 < 14 else ENDINGS.get(n % 10, 'th')}"
+    return f"joint {place}" if (places == places[name]).sum() > 1 else place
 
 
 def _why_unplaced(board: Board, name: str) -> str:
-    if name in entrants.references(board.runs):
+    if name in references(board.runs):
         return "it sees true labels"
     if board.ranked.empty:
         return "no method has one"
@@ -135,7 +123,7 @@ def _leaders(board: Board) -> str:
     finished = where(board.ranked, {"status": "finished"})["method"]
     best = standing.ranks["rank"][standing.ranks.index.isin(finished)].nsmallest(3, keep="all")
     leaders = listed(f"{name} ({rank:.1f})" for name, rank in best.items())
-    labels = "with" if entrants.references(board.ranked) else "without"
+    labels = "with" if references(board.ranked) else "without"
     return (
         f"Of {len(standing.ranks)} entrants ranked by accuracy on "
         f"{counted(standing.datasets, 'data set')}, {labels} true labels, the best mean ranks are "
@@ -187,7 +175,7 @@ def _unranked(board: Board) -> list[str]:
             "since the others lack runs."
         )
     tried = set(board.runs["method"][attempted(board.runs)])
-    if partial := sorted(tried - set(board.ranked["method"]) - entrants.references(runs)):
+    if partial := sorted(tried - set(board.ranked["method"]) - references(runs)):
         sentences.append(f"No rank, for want of runs on those problems: {listed(partial)}.")
     if never := set(runs["method"]) - tried:
         sentences.append(f"No rank, and no run to report: {counted(len(never), 'method')}.")
@@ -200,12 +188,8 @@ def _past(board: Board) -> str:
         return ""
     cells = past.drop_duplicates(["dataset", "noise.rate"])
     names = [f"{d} at η = {r}" for d, r in zip(cells["dataset"], cells["noise.rate"], strict=True)]
-    areas = percent(past[~past["sees_true_labels"]], "roc_auc").dropna()
-    backwards = (
-        f" There, ROC-AUC is below one half in {(areas < 50).sum()} of "
-        f"{counted(len(areas), 'run')} without true labels."
-    )
-    return (
+    return paragraph(
         "Not ranked, since the share of wrong labels η has reached the share of negatives 1 − π: "
-        f"{listed(names)}.{backwards if len(areas) else ''}"
+        f"{listed(names)}.",
+        learnt_backwards(past[~past["sees_true_labels"]], "There, {} without true labels."),
     )

@@ -1,18 +1,17 @@
 """The leaderboard's page: its chapters, and the words that explain them."""
 
-from pathlib import Path
-
 import pandas as pd
 
-from pu_bench.report.spreadsheets import write_csv
-from pu_bench.report.studies.leaderboard import entrants, figures, tables, tuning
+from pu_bench.report.runs import is_past_the_limit
+from pu_bench.report.studies.leaderboard import tables, tuning
 from pu_bench.report.studies.leaderboard.board import Board
+from pu_bench.report.studies.leaderboard.figures import draw_differences, draw_ranks, draw_scores
 from pu_bench.report.studies.leaderboard.findings import about_tests, findings
 from pu_bench.report.studies.leaderboard.protocol import protocol
 from pu_bench.report.studies.leaderboard.ranks import MEASURES
-from pu_bench.report.study import Block, Chapter, DataFile, FigureFile, Folded, Page, TableFile
+from pu_bench.report.study import Block, Chapter, DataFile, Folded, Page
+from pu_bench.report.wording import paragraph
 
-TITLE = "The leaderboard"
 RANKS = (
     "An entrant is a method, or a method with another estimate of the prior π, which is the share of "
     "positives. Entrants are ranked on each problem, which is one data set, seed and noise rate η. "
@@ -58,17 +57,9 @@ FAMILIES = (
     "which is stricter and favours nobody."
 )
 OWN_FAMILY = "An entrant that was trained here has its own family: itself against each other one."
-DIAGRAM = (
-    "Critical-difference diagram by {}. A bar joins neighbours among which no pair differs "
-    "significantly, after Holm's correction for all pairs."
-)
 PAIRS = (
     "has every pair by each measure: the first one's mean lead in points, the data sets that it wins "
     "and loses, p before and after the correction for all pairs, and the significantly better one."
-)
-SCORES = (
-    "Mean {} on each data set, over noise rates and seeds. The darker, the further behind the best "
-    f"without true labels, up to {figures.FULL_SHADE} points. * sees true labels."
 )
 PAST = (
     "At η = 1 − π, the labelled rows hold no greater share of positives than the data does. Past it, "
@@ -77,82 +68,66 @@ PAST = (
 )
 
 
-def present(runs: pd.DataFrame, folder: Path) -> Page:
-    """Save the figures, and return the page."""
-    runs = runs.assign(past=entrants.is_past_the_limit(runs))
+def present(runs: pd.DataFrame) -> Page:
+    runs = runs.assign(past=is_past_the_limit(runs))
     board = Board.of(runs)
     accuracies, past = tables.accuracy_tables(board)
     tuning_findings, about_tuning = tuning.chapter(runs)
-    by_rate = Folded("Accuracy at each noise rate", [TableFile("leaderboard_accuracy", accuracies)])
+    by_rate = Folded("Accuracy at each noise rate", [accuracies])
     chapters: dict[tuple[str, str], list[Block]] = {
-        ("The ranks", "ranks"): _ranks(board, folder),
-        ("Which differences are real", "tests"): _tests(board, folder),
-        ("Each data set", "datasets"): [*_scores(board, folder), by_rate],
+        ("The ranks", "ranks"): _ranks(board),
+        ("Which differences are real", "tests"): _tests(board),
+        ("Each data set", "datasets"): [*_scores(board), by_rate],
         ("Tuning", "tuning"): about_tuning,
-        ("Past η = 1 − π", "past"): [PAST, TableFile("leaderboard_past", past)] if past else [],
+        ("Past η = 1 − π", "past"): [PAST, past] if past else [],
     }
     content = [
         Chapter(heading, blocks, f"leaderboard-{anchor}")
         for (heading, anchor), blocks in chapters.items()
         if blocks
     ]
-    return Page(TITLE, [*findings(board), *tuning_findings], content)
+    return Page("The leaderboard", [*findings(board), *tuning_findings], content)
 
 
-def _ranks(board: Board, folder: Path) -> list[Block]:
-    main = TableFile("leaderboard", tables.main_table(board))
+def _ranks(board: Board) -> list[Block]:
+    main = tables.main_table(board)
     if not board.standings:
         return [RANKS, main]
-    figures.draw_ranks(board, folder, "leaderboard")
     intervals = INTERVALS if board.standings["accuracy"].datasets > 1 else ONE_DATASET
     return [
         RANKS,
         protocol(board.ranked),
         f"{intervals} {TIMES}",
         main,
-        " ".join(filter(None, [NOTES, main.table.legend, UNEVEN * bool(len(board.past))])),
+        paragraph(NOTES, main.legend, UNEVEN if len(board.past) else ""),
         OTHER_MEASURES,
-        FigureFile("leaderboard", "Mean rank by each measure, with its 95% interval."),
-        Folded(
-            "Ranks by each measure", [TableFile("leaderboard_ranks", tables.ranks_table(board))]
-        ),
-        Folded(
-            "Means of each measure", [TableFile("leaderboard_means", tables.means_table(board))]
-        ),
+        draw_ranks(board),
+        Folded("Ranks by each measure", [tables.ranks_table(board)]),
+        Folded("Means of each measure", [tables.means_table(board)]),
     ]
 
 
-def _tests(board: Board, folder: Path) -> list[Block]:
+def _tests(board: Board) -> list[Block]:
     standing = board.standings.get("accuracy")
     if not standing or standing.pairs.empty:
         return []
-    write_csv(tables.pairs_frame(board), folder / "leaderboard_pairs.csv")
-    content: list[Block] = [
+    others = [m for m, other in board.standings.items() if m != "accuracy" and other.can_test_all]
+    return [
         TESTS,
         f"{FAMILIES} {OWN_FAMILY}" if board.newcomers else FAMILIES,
-        " ".join(about_tests(standing)),
-        _diagram(board, "accuracy", folder),
+        about_tests(standing),
+        draw_differences(board, "accuracy"),
+        *(Folded(f"The diagram by {MEASURES[m]}", [draw_differences(board, m)]) for m in others),
+        DataFile("leaderboard_pairs.csv", PAIRS, tables.pairs_frame(board)),
     ]
-    content += [
-        Folded(f"The diagram by {MEASURES[metric]}", [_diagram(board, metric, folder)])
-        for metric, other in board.standings.items()
-        if metric != "accuracy" and other.can_test_all
-    ]
-    return [*content, DataFile("leaderboard_pairs.csv", PAIRS)]
 
 
-def _diagram(board: Board, metric: str, folder: Path) -> FigureFile:
-    name = f"leaderboard_differences_{metric}"
-    figures.draw_differences(board, metric, folder, name)
-    return FigureFile(name, DIAGRAM.format(MEASURES[metric]))
-
-
-def _scores(board: Board, folder: Path) -> list[Block]:
+def _scores(board: Board) -> list[Block]:
     runs = board.compared if board.standings else board.past
     if runs.empty:
         return []
-    content: list[Block] = [] if board.standings else ["All of these are at or past η = 1 − π."]
-    for metric, name in (("accuracy", "leaderboard_accuracy"), ("roc_auc", "leaderboard_auc")):
-        figures.draw_scores(board, runs, metric, folder, name)
-        content.append(FigureFile(name, SCORES.format(MEASURES[metric])))
-    return content
+    return [
+        "" if board.standings else "All of these are at or past η = 1 − π.",
+        draw_scores(board, runs, "accuracy", "leaderboard_accuracy"),
+        draw_scores(board, runs, "roc_auc", "leaderboard_auc"),
+    ]

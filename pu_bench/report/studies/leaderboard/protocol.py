@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from pu_bench.report.conclusions import counted
 from pu_bench.report.runs import column, where
-from pu_bench.report.studies.leaderboard import entrants
-from pu_bench.report.studies.leaderboard.findings import listed
+from pu_bench.report.studies.leaderboard.board import tunings
+from pu_bench.report.wording import counted, listed, paragraph
 
 NOISES = {
     "contaminate": "a share η of the labels fall on negatives, which are drawn uniformly",
@@ -39,29 +38,21 @@ def size(runs: pd.DataFrame) -> str:
 
 def protocol(runs: pd.DataFrame) -> str:
     """A paragraph on the entrants' runs, of which there must be some."""
-    sentences = [
+    caps = pd.to_numeric(column(runs, "split.train_rows"), errors="coerce")
+    noises = runs["noise"].unique()
+    return paragraph(
         f"The ranks rest on {size(runs)}.",
-        _row_cap(runs),
-        *(f"With noise={n}, {NOISES.get(n, 'the labels are changed')}." for n in _noises(runs)),
+        f"A run trains on at most {caps.max():,.0f} rows." if caps.notna().all() else "",
+        *(f"With noise={n}, {NOISES.get(n, 'the labels are changed')}." for n in noises),
         _priors(where(runs, {"part": "grid"})),
-        TUNED.get(entrants.tunings(runs).iloc[0], ""),
+        TUNED.get(tunings(runs).iloc[0], ""),
         _trials(runs),
         _ours(runs),
-    ]
-    return " ".join(filter(None, sentences))
-
-
-def _noises(runs: pd.DataFrame) -> list[str]:
-    return list(runs["noise"].unique())
-
-
-def _row_cap(runs: pd.DataFrame) -> str:
-    caps = pd.to_numeric(column(runs, "split.train_rows"), errors="coerce")
-    return f"A run trains on at most {caps.max():,.0f} rows." if caps.notna().all() else ""
+    )
 
 
 def _priors(runs: pd.DataFrame) -> str:
-    """Overrides reach only the methods that were trained here, so a few may have another prior."""
+    """Where π comes from. Overrides reach only the methods trained here, so a few may differ."""
     if runs.empty:
         return ""
     usual, *others = runs["prior"].value_counts().index
@@ -89,7 +80,7 @@ def _ours(runs: pd.DataFrame) -> str:
     names = [name for name in OURS if name in set(runs["method"])]
     if not names:
         return ""
-    suited = set(_noises(runs)) <= {"contaminate", "matched"}
+    suited = set(runs["noise"]) <= {"contaminate", "matched"}
     return (
         f"This project's own methods (here {listed(names)}) assume uniform noise, "
         f"which is {'' if suited else 'not '}the kind in these runs."

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pu_bench.report.runs import Counts, column, is_imported
-from pu_bench.report.studies.leaderboard import entrants, ranks
-from pu_bench.report.studies.leaderboard.board import Board
+from pu_bench.report.runs import Tally, column, is_imported
+from pu_bench.report.studies.leaderboard import ranks
+from pu_bench.report.studies.leaderboard.board import Board, references
 from pu_bench.report.studies.leaderboard.findings import p_text
 from pu_bench.report.studies.leaderboard.protocol import size
-from pu_bench.report.tables import BLANK, Table, spread, wide_table
+from pu_bench.report.tables import Table, wide_table
+from pu_bench.report.wording import BLANK, number
 
 ALL_NEGATIVE = "(every row negative)"
 HEADINGS = {"accuracy": "Accuracy", "roc_auc": "ROC-AUC", "pr_auc": "Average precision"}
@@ -20,15 +21,15 @@ def main_table(board: Board) -> Table:
     """A row for each entrant, with the unranked ones last. Means are over the ranked problems."""
     standing, compared = board.standings.get("accuracy"), board.compared
     numbers = pd.DataFrame(np.nan, board.order, ["rank", "low", "high"])
-    numbers["sees_true_labels"] = numbers.index.isin(entrants.references(board.runs))
+    numbers["sees_true_labels"] = numbers.index.isin(references(board.runs))
     measures = {f"η = {rate}": (at, "accuracy") for rate, at in compared.groupby("noise.rate")}
     measures["ROC-AUC"] = (compared, "roc_auc")
-    floor = {"Method": ALL_NEGATIVE, "Note": ""}
+    floor = {"Note": ""}
     for name, (at, metric) in measures.items():
         numbers[name] = ranks.by_dataset(ranks.scores(at, metric)).mean(skipna=False)
-        floor[name] = _number(ranks.by_dataset(ranks.all_negative(at))[metric].mean())
+        floor[name] = number(ranks.by_dataset(ranks.all_negative(at))[metric].mean())
     numbers["seconds"] = column(compared, "train/seconds").groupby(compared["method"]).mean()
-    notes = {name: Counts.of(runs).problems for name, runs in board.within.groupby("method")}
+    notes = {name: Tally.of(runs).problems for name, runs in board.within.groupby("method")}
     numbers["note"] = [", ".join(notes.get(name, [])) for name in numbers.index]
     numbers["place"] = numbers["p_holm"] = numbers["all_negative"] = np.nan
     if standing:
@@ -37,34 +38,35 @@ def main_table(board: Board) -> Table:
     if standing and standing.can_test_one:
         numbers["p_holm"] = standing.against(standing.best)["p_holm"]
     shown = {
-        "#": [BLANK if pd.isna(place) else f"{place:.0f}" for place in numbers["place"]],
+        "#": [number(place, ".0f") for place in numbers["place"]],
         "Mean rank": _with_intervals(numbers, "rank"),
         "p": [BLANK if pd.isna(p) else p_text(p) for p in numbers["p_holm"]],
-        **{name: numbers[name].map(_number).tolist() for name in measures},
-        "Seconds": [BLANK if pd.isna(time) else f"{time:.2f}" for time in numbers["seconds"]],
+        **{name: numbers[name].map(number).tolist() for name in measures},
+        "Seconds": [number(time, ".2f") for time in numbers["seconds"]],
         "Note": numbers["note"].tolist(),
     }
     if numbers["p_holm"].isna().all():
         del shown["p"]
-    caption = (
-        "Place (#) and mean rank by accuracy"
-        + (f" over {size(compared)}" if standing else "")
-        + ", with its 95% interval; "
-        + "p of Wilcoxon's test against the first, after Holm's correction; " * ("p" in shown)
-        + "mean accuracy in percent at each noise rate η; mean ROC-AUC; mean training time with tuning."
-        + " Networks that train together share their time equally."
-        * bool(column(compared, "is_network").eq(True).any())
-        + " Imported times are from another machine." * bool(is_imported(compared).any())
-    )
-    table = _by_entrant(board, caption, numbers, shown, floor if standing else None)
+    caption = _main_caption(board, "p" in shown)
+    table = _by_entrant("leaderboard", board, caption, numbers, shown, floor if standing else None)
     # Short headings keep the table within a portrait page.
     short = {name: name.replace(" ", "").removeprefix("ROC-") for name in measures}
-    return replace(
-        table,
-        shown=table.shown.rename(columns=short),
-        legend=_legend(board),
-        label="tab:leaderboard",
-    )
+    counts = Tally.of(board.within)
+    legend = " ".join(["The notes count runs.", *counts.meanings]) if counts.problems else ""
+    return replace(table, shown=table.shown.rename(columns=short), legend=legend)
+
+
+def _main_caption(board: Board, has_tests: bool) -> str:
+    over = f" over {size(board.compared)}" if board.standings else ""
+    caption = f"Place (#) and mean rank by accuracy{over}, with its 95% interval; "
+    if has_tests:
+        caption += "p of Wilcoxon's test against the first, after Holm's correction; "
+    caption += "mean accuracy in percent at each noise rate η; mean ROC-AUC; mean training time with tuning."
+    if column(board.compared, "is_network").eq(True).any():
+        caption += " Networks that train together share their time equally."
+    if is_imported(board.compared).any():
+        caption += " Imported times are from another machine."
+    return caption
 
 
 def ranks_table(board: Board) -> Table:
@@ -76,12 +78,12 @@ def ranks_table(board: Board) -> Table:
         below = found.pop("better") == standing.best
         numbers = numbers.join(found.add_prefix(f"{metric}_"))
         texts = zip(_with_intervals(found, "rank"), below, strict=True)
-        shown[HEADINGS[metric]] = [text + "†" * marked for text, marked in texts]
+        shown[HEADINGS[metric]] = [f"{text}†" if marked else text for text, marked in texts]
     caption = (
         "Mean rank by each measure, with its 95% interval. † is significantly worse than the best of "
         "its column, after Holm's correction for that column."
     )
-    return replace(_by_entrant(board, caption, numbers, shown), label="tab:leaderboard_ranks")
+    return _by_entrant("leaderboard_ranks", board, caption, numbers, shown)
 
 
 def means_table(board: Board) -> Table:
@@ -95,8 +97,7 @@ def means_table(board: Board) -> Table:
         shown[HEADINGS[metric]] = _with_intervals(found, "mean")
         (floor[HEADINGS[metric]],) = _with_intervals(floors.loc[[metric]], "mean")
     caption = "Means in percent, with 95% intervals. An entrant that lacks a result has no mean."
-    table = _by_entrant(board, caption, numbers, shown, floor | {"Method": ALL_NEGATIVE})
-    return replace(table, label="tab:leaderboard_means")
+    return _by_entrant("leaderboard_means", board, caption, numbers, shown, floor)
 
 
 def accuracy_tables(board: Board) -> tuple[Table, Table | None]:
@@ -104,10 +105,10 @@ def accuracy_tables(board: Board) -> tuple[Table, Table | None]:
 
     The first one's CSV file has every run's share, with the column `past_the_limit`.
     """
-    captions = {False: "Test accuracy.", True: "Test accuracy at or past η = 1 − π."}
-    tables = {past: _accuracies(captions[past], runs) for past, runs in board.runs.groupby("past")}
+    tables = {past: _accuracies(runs, past) for past, runs in board.runs.groupby("past")}
     numbers = pd.concat([t.numbers.assign(past_the_limit=past) for past, t in tables.items()])
-    return replace(next(iter(tables.values())), numbers=numbers), tables.get(True)
+    first = replace(next(iter(tables.values())), name="leaderboard_accuracy", numbers=numbers)
+    return first, tables.get(True)
 
 
 def pairs_frame(board: Board) -> pd.DataFrame:
@@ -117,47 +118,43 @@ def pairs_frame(board: Board) -> pd.DataFrame:
     return frame.drop(columns="ahead").round({"gap": 4})
 
 
-def _accuracies(caption: str, runs: pd.DataFrame) -> Table:
-    table = wide_table(caption, runs)
+def _accuracies(runs: pd.DataFrame, past: bool) -> Table:
+    """The runs' accuracies, beside that of calling every row negative."""
+    if past:
+        table = wide_table("leaderboard_past", "Test accuracy at or past η = 1 − π.", runs)
+    else:
+        table = wide_table("leaderboard_accuracy", "Test accuracy.", runs)
     floor = ranks.all_negative(runs)["accuracy"].groupby("dataset").mean()
-    return Table(
-        f"{table.caption} The last column is the accuracy of calling every row negative.",
-        table.numbers.assign(all_negative=table.numbers["dataset"].map(floor)),
-        table.shown.assign(**{"All negative": table.shown["Dataset"].map(floor).map(_number)}),
-    )
+    table.numbers["all_negative"] = table.numbers["dataset"].map(floor)
+    table.shown["All negative"] = table.shown["Dataset"].map(floor).map(number)
+    about = "The last column is the accuracy of calling every row negative."
+    return replace(table, caption=f"{table.caption} {about}")
 
 
 def _by_entrant(
+    file: str,
     board: Board,
     caption: str,
     numbers: pd.DataFrame,
     columns: dict[str, list[str]],
-    last_row: dict[str, str] | None = None,
+    floor: dict[str, str] | None = None,
 ) -> Table:
-    """Add the names, and set off the newcomers. `numbers` is indexed by entrant."""
+    """Add the names that index `numbers`, set off the newcomers, and end with the `floor`'s row."""
     labels, newcomers = board.labels, board.newcomers
     shown = pd.DataFrame({"Method": [labels[name] for name in numbers.index], **columns})
-    if last_row:
-        shown.loc[len(shown)] = [last_row.get(heading, BLANK) for heading in shown]
-    if entrants.references(board.runs) & set(numbers.index):
+    if floor:
+        shown.loc[len(shown)] = [ALL_NEGATIVE, *(floor.get(heading, BLANK) for heading in columns)]
+    if references(board.runs) & set(numbers.index):
         caption += " * sees true labels."
     set_off = [row for row, name in enumerate(numbers.index) if name in newcomers]
     if set_off:
         caption += " Bold entrants were trained here; the others have imported runs."
-    return Table(caption, numbers.rename_axis("method").reset_index(), shown, set_off=set_off)
-
-
-def _legend(board: Board) -> str:
-    counts = Counts.of(board.within)
-    return " ".join(["The notes count runs.", *counts.meanings]) if counts.problems else ""
-
-
-def _number(value: float) -> str:
-    return spread(value, np.nan)
+    numbers = numbers.rename_axis("method").reset_index()
+    return Table(caption, numbers, shown, file, set_off=set_off, label=f"tab:{file}")
 
 
 def _with_intervals(found: pd.DataFrame, centre: str) -> list[str]:
     return [
-        _number(value) + ("" if pd.isna(low) else f" ({low:.1f}, {high:.1f})")
+        number(value) + ("" if pd.isna(low) else f" ({low:.1f}, {high:.1f})")
         for value, low, high in zip(found[centre], found["low"], found["high"], strict=True)
     ]

@@ -1,15 +1,15 @@
 """What tuning gains, and what it costs to tune without true labels."""
 
-import numpy as np
 import pandas as pd
 
-from pu_bench.report.conclusions import counted
 from pu_bench.report.runs import column, percent, where
 from pu_bench.report.statistics import PROBLEM, Estimate
-from pu_bench.report.studies.leaderboard import entrants, ranks
-from pu_bench.report.studies.leaderboard.findings import listed
-from pu_bench.report.study import Block, TableFile
-from pu_bench.report.tables import BLANK, Table, spread, with_interval
+from pu_bench.report.studies.leaderboard import ranks
+from pu_bench.report.studies.leaderboard.board import references, tunings
+from pu_bench.report.studies.leaderboard.protocol import size
+from pu_bench.report.study import Block
+from pu_bench.report.tables import Table
+from pu_bench.report.wording import counted, listed, number, starred, with_interval
 
 TUNINGS = {"none": "untuned", "labels": "tuned", "oracle": "oracle*"}
 METRICS = {"accuracy": "Accuracy", "roc_auc": "AUC"}
@@ -23,7 +23,7 @@ ABOUT = (
 
 def matched(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs of each method on the problems that it finished under all three tunings."""
-    runs = runs.assign(tuning=entrants.tunings(runs))
+    runs = runs.assign(tuning=tunings(runs))
     wanted = {"part": ["grid", "tuning"], "status": "finished", "past": False}
     runs = where(runs, wanted | {"tuning": list(TUNINGS)})
     runs = runs.drop_duplicates(["method", *PROBLEM, "tuning"])
@@ -46,12 +46,12 @@ def chapter(runs: pd.DataFrame) -> tuple[list[str], list[Block]]:
     if runs.empty:
         return [], ["No method has finished a problem untuned, tuned and with the oracle."]
     tunable = set(runs["method"][column(runs, "tuning/trials").notna()])
-    starred = entrants.references(runs[runs["tuning"] != "oracle"])
-    sentences = _gains(where(runs, {"method": list(tunable - starred)}))
+    seeing = references(runs[runs["tuning"] != "oracle"])
+    sentences = _gains(where(runs, {"method": list(tunable - seeing)}))
     content: list[Block] = [ABOUT, *sentences]
     if fixed := sorted(set(runs["method"]) - tunable):
         content.append(f"Nothing to tune, and so in none of these gains: {listed(fixed, None)}.")
-    return sentences[:1], [*content, TableFile("leaderboard_tuning", _table(runs, starred))]
+    return sentences[:1], [*content, _table(runs, seeing)]
 
 
 def _gains(runs: pd.DataFrame) -> list[str]:
@@ -59,8 +59,7 @@ def _gains(runs: pd.DataFrame) -> list[str]:
         return []
     sentences = [
         f"Over {counted(runs['method'].nunique(), 'method')} with something to tune and no true "
-        f"labels, on {counted(runs['dataset'].nunique(), 'data set')} and "
-        f"{counted(runs['seed'].nunique(), 'seed')}, tuning changes {_changes(runs, 'labels', 'none')}."
+        f"labels, on {size(runs)}, tuning changes {_changes(runs, 'labels', 'none')}."
     ]
     networks = runs[column(runs, "is_network").eq(True)]
     if len(networks):
@@ -78,32 +77,34 @@ def _gains(runs: pd.DataFrame) -> list[str]:
 def _changes(runs: pd.DataFrame, first: str, second: str) -> str:
     accuracy, area = (gain(runs, metric, first, second) for metric in METRICS)
     text = f"accuracy by {with_interval(accuracy)} points and ROC-AUC by {with_interval(area)}"
-    return text + ", with 95% intervals in brackets" * (accuracy.n > 1 and second == "none")
+    return (
+        f"{text}, with 95% intervals in brackets" if accuracy.n > 1 and second == "none" else text
+    )
 
 
-def _table(runs: pd.DataFrame, starred: set[str]) -> Table:
+def _table(runs: pd.DataFrame, seeing: set[str]) -> Table:
     numbers, shown = pd.DataFrame(index=sorted(runs["method"].unique())), {}
     for metric, heading in METRICS.items():
         for tuning, word in TUNINGS.items():
             at = where(runs, {"tuning": tuning})
             means = percent(at, metric).groupby([at["method"], at["dataset"]]).mean()
             numbers[f"{metric}_{tuning}"] = means.groupby("method").mean()
-            shown[f"{heading} {word}"] = [spread(m, np.nan) for m in numbers[f"{metric}_{tuning}"]]
+            shown[f"{heading} {word}"] = list(map(number, numbers[f"{metric}_{tuning}"]))
     tuned = where(runs, {"tuning": "labels"})
     numbers["trials"] = column(tuned, "tuning/trials").groupby(tuned["method"]).max()
     kept = (column(tuned, "tuning/chosen").dropna() == 0).groupby(tuned["method"]).mean()
     numbers["defaults_kept"] = 100 * kept
     numbers["problems"] = tuned["method"].value_counts()
-    numbers["sees_true_labels"] = numbers.index.isin(starred)
+    numbers["sees_true_labels"] = numbers.index.isin(seeing)
     for key, heading in {"trials": "Trials", "defaults_kept": "Kept", "problems": "n"}.items():
-        shown[heading] = [BLANK if pd.isna(value) else f"{value:.0f}" for value in numbers[key]]
-    names = [name + "*" * (name in starred) for name in numbers.index]
+        shown[heading] = [number(value, ".0f") for value in numbers[key]]
+    names = [starred(name, name in seeing) for name in numbers.index]
     floor = ranks.by_dataset(ranks.all_negative(runs))["accuracy"].mean()
     caption = (
         "Means in percent over n problems. AUC is ROC-AUC. Kept is the percentage in which tuning "
         "chose the defaults. Calling every row negative has an accuracy of "
-        f"{spread(floor, np.nan)}. * sees true labels."
+        f"{number(floor)}. * sees true labels."
     )
     frame = numbers.rename_axis("method").reset_index()
     texts = pd.DataFrame({"Method": names, **shown})
-    return Table(caption, frame, texts, label="tab:leaderboard_tuning")
+    return Table(caption, frame, texts, "leaderboard_tuning", label="tab:leaderboard_tuning")

@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from pu_bench.report.runs import is_past_the_limit
 from pu_bench.report.studies import write_study
-from pu_bench.report.studies.leaderboard import comparable, mean_ranks
-from pu_bench.report.studies.leaderboard.board import Board
-from pu_bench.report.studies.leaderboard.entrants import entered, is_past_the_limit
+from pu_bench.report.studies.leaderboard.board import Board, comparable, entered
 from pu_bench.report.studies.leaderboard.protocol import protocol
+from pu_bench.report.studies.leaderboard.ranks import mean_ranks
 from pu_bench.report.studies.leaderboard.tables import main_table, means_table, ranks_table
 from pu_bench.report.studies.leaderboard.tuning import chapter
 
@@ -169,7 +169,7 @@ def test_the_tables_of_a_long_board_fit_a_portrait_page(board_of, tmp_path):
     runs.loc[runs.sample(frac=0.2, random_state=1).index, "test/predicted_positive"] = 0
     board = Board.of(runs.assign(past=False))
     found = [main_table(board), ranks_table(board), means_table(board)]
-    found.append(chapter(runs.assign(past=False))[1][-1].table)
+    found.append(chapter(runs.assign(past=False))[1][-1])
     body = r"\clearpage".join(table.latex() for table in found)
     (tmp_path / "all.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies.leaderboard import comparable, mean_ranks
-from pu_bench.report.studies.leaderboard.ranks import all_negative, resampled_weights
+from pu_bench.report.studies.leaderboard.board import comparable
+from pu_bench.report.studies.leaderboard.ranks import all_negative, mean_ranks, resampled_weights
 
 
 def test_mean_ranks_by_hand_with_a_failure_last(runs_of):

@@ -24,7 +24,7 @@ def test_a_problem_counts_only_if_finished_in_all_three_ways(board_of):
     runs.loc[(runs["dataset"] == "d1") & (runs["tuning"] == "oracle"), "status"] = "failed"
     (finding,), content = chapter(runs.drop(columns="is_network"))
     assert finding.endswith("accuracy by +2.0 points and ROC-AUC by +2.0.")
-    assert content[-1].table.numbers.loc[0, ["accuracy_labels", "problems"]].tolist() == [90, 1]
+    assert content[-1].numbers.loc[0, ["accuracy_labels", "problems"]].tolist() == [90, 1]
 
 
 def test_without_the_three_tunings_nothing_is_concluded(board_of):
