@@ -3,26 +3,13 @@
 import os
 import subprocess
 import sys
-import tarfile
 import time
-from io import BytesIO
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2]
-FIRST_RELEASE = "4c5b098"
 
 
-def first_release(folder: Path) -> Path:
-    """Its code, unpacked from this repository's history so that it can be imported."""
-    command = ["git", "archive", FIRST_RELEASE, "pu_bench", "configs", "hydra_plugins"]
-    content = subprocess.run(command, cwd=CHECKOUT, capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=BytesIO(content)) as archive:
-        archive.extractall(folder, filter="data")
-    (folder / "configs").rename(folder / "pu_bench" / "configs")
-    return folder
-
-
-def timed(folder: Path, module: str, words: str, code: Path = CHECKOUT) -> dict[str, float]:
+def timed(folder: Path, module: str, words: str) -> dict[str, float]:
     """When each line of output came, by its first word, and when the process `ended`.
 
     It also has the process's `cpu` seconds, and its peak `memory` in bytes.
@@ -30,7 +17,7 @@ def timed(folder: Path, module: str, words: str, code: Path = CHECKOUT) -> dict[
     unset = ("MLFLOW_TRACKING_URI", "PYTHONDONTWRITEBYTECODE")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     environment["MLFLOW_DISABLE_TELEMETRY"] = "true"
-    environment["PYTHONPATH"] = str(code)  # so that `scripts` is found from `folder`
+    environment["PYTHONPATH"] = str(CHECKOUT)  # so that `scripts` is found from `folder`
     command, start = [sys.executable, "-u", "-m", module, *words.split()], time.perf_counter()
     with subprocess.Popen(
         command,

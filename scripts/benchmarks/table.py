@@ -1,4 +1,4 @@
-"""`pu-bench fit` on a million rows of 30 columns, against the first release."""
+"""`pu-bench fit` on a million rows of 30 columns."""
 
 import json
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from scripts.benchmarks.commands import CHECKOUT, first_release, timed
+from scripts.benchmarks.commands import timed
 
 
 def write_table(rows: int, path: Path) -> None:
@@ -27,19 +27,14 @@ def write_table(rows: int, path: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder, spent = Path(name), []
+        folder = Path(name)
         write_table(1_000_000, folder / "a.csv")
-        for side, code in (("now", CHECKOUT), ("first", first_release(folder / "code"))):
-            words = f"fit a.csv --label mark --out {side} --tracking-uri {side}.db"
-            spent.append(used := timed(folder, "pu_bench", words, code))
-            found = json.loads((folder / side / "summary.json").read_text())
-            print(
-                f"{side}: {used['ended']:.0f} s, {used['cpu']:.0f} CPU s, {used['memory'] / 1e9:.1f} "
-                f"GB; {found['method']}, AUC {found['pu_auc']:.4f}, prior {found['prior']:.3f} "
-                "against a true 0.2"
-            )
-    ratios = (f"{key} {spent[0][key] / spent[1][key]:.2f}" for key in ("ended", "cpu", "memory"))
-    print("Now, as a share of the first release:", ", ".join(ratios).replace("ended", "time"))
+        used = timed(folder, "pu_bench", "fit a.csv --label mark --out model")
+        found = json.loads((folder / "model" / "summary.json").read_text())
+    print(
+        f"{used['ended']:.0f} s, {used['cpu']:.0f} CPU s, {used['memory'] / 1e9:.1f} GB; "
+        f"{found['method']}, AUC {found['pu_auc']:.4f}, prior {found['prior']:.3f} against a true 0.2"
+    )
 
 
 if __name__ == "__main__":

@@ -1,12 +1,10 @@
 """`pu-bench fit` on two real files, and on a wide table and one of many texts beside the first.
 
 The real files are in the folder that PU_BENCH_TEST_DATA names. Half of the positives are marked.
-With the argument `first`, it fits the real files with the first release.
 """
 
 import json
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from scripts.benchmarks.commands import CHECKOUT, first_release, timed
+from scripts.benchmarks.commands import timed
 
 
 def tables(outside: Path) -> Iterator[tuple[str, pd.DataFrame, np.ndarray]]:
@@ -40,13 +38,10 @@ def main() -> None:
         raise SystemExit("PU_BENCH_TEST_DATA should name the folder of bank.csv and sms_spam.tsv")
     bank: dict[str, float] = {}
     for name, frame, y in tables(Path(os.environ["PU_BENCH_TEST_DATA"])):
-        if "first" in sys.argv and name not in ("bank", "sms"):
-            continue
         s = y & (np.random.default_rng(0).random(len(y)) < 0.5)
         with tempfile.TemporaryDirectory() as folder:
             frame.assign(mark=s.astype(int)).to_csv(Path(folder, "a.csv"), index=False)
-            code = first_release(Path(folder, "code")) if "first" in sys.argv else CHECKOUT
-            used = timed(Path(folder), "pu_bench", "fit a.csv --label mark --out model", code)
+            used = timed(Path(folder), "pu_bench", "fit a.csv --label mark --out model")
             found = json.loads(Path(folder, "model", "summary.json").read_text())
             scores = pd.read_csv(Path(folder, "model", "scores.csv"))["pu_probability"]
         bank = bank or used
