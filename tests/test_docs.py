@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from decimal import Decimal
 from html import unescape
 from io import StringIO
 from pathlib import Path
@@ -26,8 +27,7 @@ QUICK = {"README.md", "docs/python.md", "docs/sweeps.md"}  # the other pages are
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 FILE_NAME = re.compile(r"\b[Ss]ave\b[^.]*\bas\s+`([^`]+)`:\s*$")
-# A count of cells is not among these, so it must match exactly, as a word does.
-NUMBER = re.compile(r"[-+−]?\d++(?:,\d{3})*+(?:\.\d+)?+(?! (?:reused|to train|new|whose)\b)")
+NUMBER = re.compile(r"[-+−]?\d++(?:,\d{3})*+(?:\.\d+)?+")
 PROGRESS = re.compile(r"^\w+ \d+/\d+ after .*\n", re.MULTILINE)  # a bar, in a terminal
 
 
@@ -58,13 +58,15 @@ def blocks(page):
 
 
 def is_near(shown, printed):
-    """Within 4 points, or 0.04 of a share, or a tenth of a whole number.
+    """Whether a whole number is equal, and any other within 1 of its last digit or its fourth decimal.
 
-    Processors round differently, and one flipped test row of Heart moves a run by 1.1 points.
+    Processors round differently, which moves the far decimals of a score, and so may tip the last
+    digit of a figure. It changes no prediction in the manual: with AVX-512, with AVX2 and with
+    neither, only scores that are shown in full differ.
     """
-    a, b = (float(text.replace(",", "").replace("−", "-")) for text in (shown, printed))
-    decimals = len(shown.partition(".")[2])
-    return abs(a - b) <= {0: 0.1 * abs(a), 1: 4}.get(decimals, 0.04)
+    a, b = (Decimal(text.replace(",", "").replace("−", "-")) for text in (shown, printed))
+    decimals = min(len(shown.partition(".")[2]), 4)
+    return abs(a - b) <= Decimal(10) ** -decimals if decimals else a == b
 
 
 def shows(shown, printed):
@@ -153,11 +155,8 @@ def test_a_page_runs_and_prints_what_it_shows(page, follow):
     ("old", "new", "is_shown"),
     [
         ("/a/outputs", "/b/c/outputs", True),
-        ("-----\nramp  80.2 +0.4", "---\nramp 79.1 −1.6", True),
-        ("0.91 of 150", "0.88 of 160", True),
-        ("80.2", "75.2", False),
-        ("0.91", "0.86", False),
-        ("150", "170", False),
+        ("-----\nramp  80.2 +0.4", "---\nramp 80.1 +0.5", True),
+        ("+0.4", "−1.6", False),
         ("272 to", "271 to", False),
         ("Cells", "Runs", False),
         ("rows", "rows, one-class", False),
@@ -167,6 +166,23 @@ def test_a_page_runs_and_prints_what_it_shows(page, follow):
 def test_an_output_may_differ_only_in_last_digits_and_spacing(old, new, is_shown):
     shown = "Cells: 272 to train in .../outputs\n-----\nramp  80.2 +0.4\n0.91 of 150 rows\n"
     assert shows(shown, shown.replace("...", "/a").replace(old, new)) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("shown", "near", "far"),
+    [
+        ("80.2", ["80.1", "80.3"], ["80.0", "80.4"]),
+        ("+0.4", ["+0.3"], ["−0.4", "−1.6"]),
+        ("−0.1", ["+0.0", "-0.2"], ["+0.1"]),
+        ("0.91", ["0.90", "0.92"], ["0.89", "0.93"]),
+        ("0.02020787617707408", ["0.020207876177074213"], ["0.0204", "-0.02020787617707408"]),
+        ("1,026", ["1026"], ["1,025", "1,027"]),
+        ("0", ["0"], ["1"]),
+    ],
+)
+def test_a_figure_is_held_to_the_digit_that_it_shows(shown, near, far):
+    assert all(is_near(shown, printed) for printed in near)
+    assert not any(is_near(shown, printed) for printed in far)
 
 
 @pytest.mark.slow
