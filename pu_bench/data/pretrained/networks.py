@@ -41,7 +41,7 @@ def text_vectors(folder: Path, texts: list[str], device: str) -> Batches:
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Pooling
 
-    _checked_model(folder)  # sentence-transformers would draw any missing weights at random
+    config = _checked_model(folder)[0].config  # or missing weights would be drawn at random
     with _without_side_effects():
         model = SentenceTransformer(
             str(folder),
@@ -50,9 +50,11 @@ def text_vectors(folder: Path, texts: list[str], device: str) -> Batches:
             model_kwargs=dict(LOADING),
             processor_kwargs={"chat_template": None},  # which is a program, in Jinja
         )
-    if not (folder / "modules.json").is_file() and len(model) == 2:  # a plain transformers model
-        model[1] = Pooling(model[0].get_embedding_dimension(), "mean")
-        model.max_seq_length = min(MOST_TOKENS, model.max_seq_length or MOST_TOKENS)
+    if not (folder / "modules.json").is_file():  # a plain transformers model
+        positions = getattr(config.get_text_config(), "max_position_embeddings", MOST_TOKENS)
+        model.max_seq_length = min(MOST_TOKENS, positions, model.tokenizer.model_max_length)
+        if isinstance(model[-1], Pooling):  # CLIP pools for itself
+            model[-1] = Pooling(model[0].get_embedding_dimension(), "mean")
     if model.tokenizer.pad_token is None:  # as in GPT-2, which also leaves "" without a token
         model.tokenizer.pad_token = model.tokenizer.eos_token
         texts = [text or model.tokenizer.eos_token for text in texts]
