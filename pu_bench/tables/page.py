@@ -96,10 +96,10 @@ def _thresholds(answer: Answer) -> Table:
         {
             "Score above": map(str, taken),
             "Rows taken": [f"{rows.sum():,}" for rows in taken.values()],
-            "IntervalEstimate of them that are positive": [
+            "Share of them that are positive": [
                 f"{positive[r].mean():.0%}" for r in taken.values()
             ],
-            "IntervalEstimate of all positives taken": [
+            "Share of all positives taken": [
                 f"{positive[rows].sum() / positive.sum():.0%}" for rows in taken.values()
             ],
         },
