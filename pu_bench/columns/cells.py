@@ -23,9 +23,14 @@ EMPTY = (
 UNSPACED = "[\u3040-\u9fff]"  # Chinese and Japanese, in which a character is about a word
 SYNONYMS = {"true": "yes", "false": "no", "1": "yes", "0": "no"}
 
-NUMBER = r"[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({point}\d*)?|{point}\d+)([eE][+-]?\d+)?"
+GROUPED = r"[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?({group}\d\d)+{group}\d{{3}}"  # or as in India
+NUMBER = rf"[+-]?((\d+|{GROUPED})({{point}}\d*)?|{{point}}\d+)([eE][+-]?\d+)?"
 NUMBERS = {".": NUMBER.format(point=r"\.", group=","), ",": NUMBER.format(point=",", group=r"\.")}
-NARROW = dict(zip("０１２３４５６７８９．－＋＜＞−", "0123456789.-+<>-", strict=True))
+NARROW = dict(zip("０１２３４５６７８９．－＋＜＞−–", "0123456789.-+<>--", strict=True))
+CURRENCY = r"EUR|USD|GBP|CHF|[A-Z]{0,2}\p{Sc}"
+CLOCK = (
+    r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"  # a time of day, or a duration
+)
 BELOW, ABOVE = "(?:<=?|≤)", "(?:>=?|≥)"
 PAST_LIMIT = 0.01  # of a limit's size: <200 is read as 198, and >200 as 202
 NOT_DETECTED = (
@@ -39,6 +44,8 @@ DATE = (
     rf"(?i)(\d{{4}}[-/.]\d\d?[-/.]\d\d?|{DAY_AND_MONTH}"
     rf"|\d\d?[- ]{MONTH}[- ,]+\d{{2,4}}|{MONTH} \d\d?,? \d{{4}})([ t]+\d\d?:\d\d.*)?"
 )
+# A year of two digits that is past 35 is of the last century. pandas' rule moves with today's date.
+SHORT_PAST_YEAR = r"^(\d\d?[-/ ](?:\d\d?|[A-Za-z]+)[-/ ])(3[6-9]|[4-9]\d)\b"
 COMPACT_DATE = r"(19|20)\d\d[01]\d[0-3]\d"
 EXCEL_DAYS = r"[1-7]\d{4}([.,]\d+)?"  # from 1927 to 2119. With fewer digits it could be a year
 EXCEL_DAYS_TO_1970 = 25_569
@@ -47,8 +54,21 @@ MILLISECONDS = r"\d{12,13}"  # since 1970, as JSON files have them
 
 def as_text(column: pd.Series) -> pa.Array:
     """A column's cells as a file would hold them, with "" for an empty one."""
-    if column.dtype.kind in "iuf" or column.dtype == "str" or _is_arrow_date(column):
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if column.dtype.kind == "f":  # Arrow would write an ID with a gap in its column as 1.2e+10
+        numbers = column.to_numpy(float, na_value=np.nan)
+        is_long = (
+            (np.abs(numbers) >= 1e9) & (np.abs(numbers) < 2**63) & (numbers == numbers.round())
+        )
         text = pa.array(column, from_pandas=True).cast(pa.large_string())
+        if is_long.any():
+            digits = pa.array(np.where(is_long, numbers, 0).astype(int)).cast(pa.large_string())
+            text = pc.if_else(is_long, digits, text)
+    elif column.dtype.kind in "iu" or column.dtype == "str" or _is_arrow_date(column):
+        text = pa.array(column, from_pandas=True).cast(pa.large_string())
+    elif pd.api.types.infer_dtype(column) == "bytes":
+        text = pa.array(column.str.decode("utf-8", "backslashreplace"), pa.large_string())
     else:
         text = pa.array(column.astype(str), pa.large_string())
     text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
@@ -133,17 +153,21 @@ def _floats(text: pa.Array, decimal: Decimal) -> np.ndarray:
 
 
 def _formatted_numbers(cells: pa.Array, decimal: Decimal) -> np.ndarray:
-    """Read numbers that have thousands, a currency, a percent sign or a limit's sign, or give NaN."""
-    signed = pc.replace_substring_regex(cells, "EUR|USD|GBP|CHF|[$€£¥% \xa0\u202f'’]", "")
+    """Read amounts, percentages, limits and times on a clock, or give NaN."""
+    signed = pc.replace_substring_regex(cells, rf"{CURRENCY}|[%\p{{Zs}}'’]", "")
     if not pc.all(pc.string_is_ascii(signed)).as_py():
         for wide, narrow in NARROW.items():
             signed = pc.replace_substring(signed, wide, narrow)
-    signed = pc.replace_substring_regex(signed, r"^\((.*)\)$", r"-\1")  # as accountants write
+    for accountants, usual in ((r"^\((.*)\)$", r"-\1"), (r"^(.+)-$", r"-\1"), ("^-$", "0")):
+        signed = pc.replace_substring_regex(signed, accountants, usual)
     text = pc.replace_substring_regex(signed, f"^(?:{BELOW}|{ABOVE})", "")
     valid, numbers = matches(text, NUMBERS[decimal]), np.full(len(text), np.nan)
     ungrouped = pc.replace_substring(text.filter(valid), "," if decimal == "." else ".", "")
     numbers[valid] = _floats(ungrouped, decimal)
     numbers[matches(cells, ".*%")] /= 100  # as a spreadsheet holds it
+    if (is_time := matches(cells, CLOCK)).any():
+        parts = pd.Series(cells.filter(is_time), dtype=str).str.extract(CLOCK)
+        numbers[is_time] = parts.replace("", "0").astype(float).fillna(0) @ [86_400, 3600, 60, 1]
     side = matches(signed, f"{ABOVE}.*").astype(int) - matches(signed, f"{BELOW}.*")
     return numbers * (1 + side * np.sign(numbers) * PAST_LIMIT)
 
@@ -156,6 +180,7 @@ def read_dates(text: pa.Array, order: DateOrder) -> tuple[pd.Series, Mask]:
     written = cells[matches(text, f"{DATE}|{COMPACT_DATE}")]
     written = written.str.replace(r"^(\d\d?)[-/.](\d\d?)[-/.]", month_first, regex=True)
     written = written[~written.str.match(r"(1[3-9]|[2-9]\d)/")]
+    written = written.str.replace(SHORT_PAST_YEAR, r"\g<1>19\2", regex=True)
     days = cells[matches(text, EXCEL_DAYS)].str.replace(",", ".").astype(float)
     seconds = ((days - EXCEL_DAYS_TO_1970) * 86_400).round().astype(int)
     parts = (

@@ -13,7 +13,7 @@ from pu_bench.arrays import Matrix, is_sparse
 from pu_bench.columns.cells import UNSPACED, as_text, level_of
 from pu_bench.columns.codes import codes_in
 from pu_bench.columns.frames import tidy
-from pu_bench.columns.kinds import declared_kind, has_words, is_named_as_id
+from pu_bench.columns.kinds import SAMPLE, declared_kind, has_words, is_named_as_id
 from pu_bench.columns.options import Notation
 from pu_bench.columns.scaling import Scaling
 from pu_bench.columns.schema import TYPED, Schema, typed_kinds
@@ -24,6 +24,7 @@ USUAL_LEVELS, MOST_LEVELS = 50, 1000
 FEWEST_ROWS = 3  # of a level beyond the usual number
 MOST_EXTRA_CELLS = 20_000_000  # that such levels may add to a table's features
 MOST_DENSE_CELLS = 200_000_000
+WIDE_SPAN = 1e4  # the ratio of a column's ninth decile to its first, past which it is logged
 FURTHEST = 6  # standard deviations, so that an outlier cannot dominate
 
 
@@ -33,17 +34,24 @@ class Numbers:
 
     scaling: Scaling
     codes: list[float]
+    log_unit: float | None = None  # past this size, the numbers' logarithms are taken
 
     @classmethod
     def of(cls, column: pd.Series) -> "Numbers":
-        codes = codes_in(column.to_numpy()) if column.dtype == float else []
-        return cls(Scaling.of(cls._inputs(column, codes)), codes)
+        codes, log_unit = [], None
+        if column.dtype == float:
+            codes = codes_in(numbers := column.to_numpy())
+            log_unit = _log_unit(numbers[~np.isin(numbers, codes)])
+        return cls(Scaling.of(cls._inputs(column, codes, log_unit)), codes, log_unit)
 
     @staticmethod
-    def _inputs(column: pd.Series, codes: list[float]) -> np.ndarray:
+    def _inputs(column: pd.Series, codes: list[float], log_unit: float | None) -> np.ndarray:
         if column.dtype == float:
             numbers = column.to_numpy()[:, None]
-            return np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
+            numbers = np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
+            if log_unit is None:
+                return numbers
+            return np.sign(numbers) * (np.log(np.abs(numbers) + log_unit) - np.log(log_unit))
         since = column.dt.as_unit("s") - pd.Timestamp(0, unit="s", tz="UTC")
         days = (since.dt.total_seconds() / 86_400).clip(-40_000, 40_000)  # 9999-12-31 means "never"
         return np.column_stack([days, column.dt.month, column.dt.day_of_week]).astype(float)
@@ -53,7 +61,17 @@ class Numbers:
         return self.scaling.width
 
     def transform(self, column: pd.Series) -> Matrix:
-        return self.scaling.transform(self._inputs(column, self.codes)).clip(-FURTHEST, FURTHEST)
+        inputs = self._inputs(column, self.codes, self.log_unit)
+        return self.scaling.transform(inputs).clip(-FURTHEST, FURTHEST)
+
+
+def _log_unit(numbers: np.ndarray) -> float | None:
+    """A small size among numbers that span many powers of ten, as p-values do, or else None."""
+    sizes = np.abs(numbers[:: 1 + len(numbers) // SAMPLE])
+    if not len(sizes := np.sort(sizes[sizes > 0])):
+        return None
+    least, small, large = sizes[(len(sizes) * np.array([0.01, 0.1, 0.9])).astype(int)]
+    return float(least) if large / WIDE_SPAN > small else None
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ import pandas as pd
 from pu_bench.columns import cells, formats, headers
 from pu_bench.columns.frames import ORIGIN, Origin, tidy
 from pu_bench.columns.messages import setting
-from pu_bench.columns.options import ReadOptions
+from pu_bench.columns.options import LAST_ROWS, ReadOptions
 from pu_bench.errors import InputError
 
-TOTAL = r"(?i)\s*(grand |sub)?(totals?|sum|summe|gesamt|average|mean):?\s*"
+TOTAL = r"(?i)\s*(grand |sub)?(totals?|sum|summe|gesamt\w*|average|mean)( ?\(.*\))?:?\s*"
 
 
 def read(path: Path, options: ReadOptions, names: Collection[str] = ()) -> pd.DataFrame:
@@ -76,7 +76,9 @@ def as_frame(path: Path, header: list[str], body: pd.DataFrame, notes: list[str]
 
 
 def _refuse_totals(path: Path, frame: pd.DataFrame) -> None:
-    last = frame.iloc[-1].astype(str).fillna("")
-    for name in last.index[last.str.fullmatch(TOTAL)]:
-        if (frame[name] == last[name]).sum() == 1 and (last == "").any():
-            raise InputError(f"{path} ends in a row of totals ({last[name]!r}); delete that row")
+    """Refuse a row near the end that is captioned as totals. Sums are found once they are parsed."""
+    ends = pd.DataFrame({name: cells.as_text(frame[name].iloc[-LAST_ROWS:]) for name in frame})
+    captions = ends[(ends == "").any(axis=1)].stack().astype(str)
+    for (_, name), caption in captions[captions.str.fullmatch(TOTAL)].items():
+        if (frame[name] == caption).sum() == 1:
+            raise InputError(f"{path} ends in a row of totals ({caption!r}); delete that row")

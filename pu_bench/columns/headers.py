@@ -48,15 +48,14 @@ def count_names(row: Sequence[str], names: Collection[str]) -> int:
 def find_header(rows: Rows, names: Collection[str], options: ReadOptions) -> int:
     """The place of the first row with the most of `names`, unless `options` gives it.
 
-    With no `names`, it is the first row that is more than half as full as the fullest.
+    A title may hold a name too, so a row that is more than half as full as the fullest comes first.
     """
     if options.header_row or options.no_header or not rows:
         return (options.header_row or 1) - 1
-    if names:
-        return int(np.argmax([count_names(row, names) for row in rows]))
     # The empty cell that heads a saved index counts as filled.
     sizes = np.array([sum(bool(cell.strip()) for cell in row[1:]) + any(row) for row in rows])
-    return int(np.argmax(sizes > sizes.max() / 2))
+    counts = np.array([count_names(row, names) for row in rows])
+    return int(np.argmax(2 * counts + (sizes > sizes.max() / 2)))
 
 
 def skips_row_names(rows: Rows, is_quoted: bool, separator: str) -> bool:

@@ -26,7 +26,7 @@ ROW_NUMBER_NAME = re.compile(
     r"(index|idx|(index )?level \d|unnamed \d+)( \w)?|row( ?(num|name)\w*)?"
 )
 DATE_NAME = re.compile(
-    r"(.* )?(date|datum|fecha|time(stamp)?|seen|since|until|created|updated|joined|opened|closed)"
+    r"(.* )?(date|datum|fecha|timestamp|seen|since|until|created|updated|joined|opened|closed)"
     r"( .*)?|.* (at|on)"
 )
 
@@ -98,12 +98,17 @@ def _are_dates(sample: pa.Array, name: str, is_word: np.ndarray) -> bool:
 
 
 def _are_amounts(sample: pa.Array, is_word: np.ndarray) -> bool:
-    """Whether most cells are numbers, and neither codes such as 007 nor bands such as <50."""
+    """Whether most cells are numbers, and not codes such as 007, lists of codes, or bands such as <50."""
     distinct = len(sample.unique())
     if is_word.mean() > 1 - MOSTLY or len(sample.filter(is_word).unique()) > distinct / 2:
         return False
     are_bands = distinct < 10 and cells.matches(sample, r"[<>≤≥].*|\D+").all()
-    return not are_bands and cells.matches(sample, r"0\d+|\+[\d ]{9,}").mean() <= 0.02
+    # Among so many groups of thousands, some would start with a 0.
+    are_lists = cells.matches(sample, r"[1-9]\d\d([, ]+[1-9]\d\d)*").all() and (
+        pc.sum(pc.count_substring_regex(sample.unique(), GAP)).as_py() >= 100
+    )
+    codes = r"0\d+" if cells.matches(sample, r"-\d+").any() else r"0\d+|\+[\d ]{9,}"
+    return not (are_bands or are_lists) and cells.matches(sample, codes).mean() <= 0.02
 
 
 def _numbers_identify(numbers: np.ndarray, name: str, rows: int) -> bool:
@@ -143,7 +148,7 @@ def _kind_of_words(sample: pa.Array, name: str) -> str:
 def has_words(text: pa.Array) -> bool:
     """Whether cells average three words, or are often lists such as E10|I25."""
     gaps = np.mean(np.asarray(pc.count_substring_regex(text, GAP)))
-    return bool(gaps >= 2 or cells.matches(text, r".*\w ?[|;] ?\w.*").mean() > 1 / 3)
+    return bool(gaps >= 2 or cells.matches(text, r".*\w( ?[|;] ?\w|,\pL).*").mean() > 1 / 3)
 
 
 def _are_sequences(distinct: pa.Array) -> bool:

@@ -9,6 +9,7 @@ from pu_bench.errors import InputError
 Decimal = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
 USED = ("number", "date", "category", "text")  # the kinds of column that are learnt from
+LAST_ROWS = 3  # among which a row of totals may stand, above any footnotes
 
 
 @dataclass(frozen=True)

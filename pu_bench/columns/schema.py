@@ -16,10 +16,11 @@ from pu_bench.columns import cells
 from pu_bench.columns.frames import match_columns, origin
 from pu_bench.columns.kinds import MOSTLY, SAMPLE, declared_kind, kind_of
 from pu_bench.columns.messages import LIST_ITEM, Caution, joined, listed, setting
-from pu_bench.columns.options import USED, DateOrder, Decimal, Notation
+from pu_bench.columns.options import LAST_ROWS, USED, DateOrder, Decimal, Notation
 from pu_bench.errors import InputError
 
 TYPED = "pu_bench.typed"  # the key of a typed DataFrame's `attrs` that holds its `Notation`
+FEWEST_SUMMED = 20  # different numbers, whose sum is then no coincidence
 ENOUGH_VOTES = 25  # columns that show their decimal mark
 
 
@@ -79,6 +80,7 @@ class Schema:
             )
         values = pd.DataFrame(typed)
         values.attrs[TYPED] = self.notation
+        _refuse_sums(values, origin(frame).name)
         text = (
             f"Some cells were read as empty: {joined(with_strays, 8, '; ')}. Mend them, or name a "
             f"word that means an empty cell with {setting('missing')}."
@@ -144,6 +146,20 @@ def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     both = pd.concat([first, second], ignore_index=True).astype(categories)
     both.attrs = first.attrs
     return both
+
+
+def _refuse_sums(values: pd.DataFrame, source: str) -> None:
+    """Refuse a row near the end in which half of the numbers are the sums of those above."""
+    numbers = values.select_dtypes(float)
+    for row in range(max(len(numbers) - LAST_ROWS, FEWEST_SUMMED), len(numbers)):
+        own, above = numbers.iloc[row].dropna(), numbers.iloc[:row]
+        names = own.index[np.isclose(own, above.sum()[own.index], rtol=1e-4, atol=0)]
+        names = names[above[names].nunique() >= FEWEST_SUMMED]
+        if len(names) >= max(len(own) / 2, 1):
+            raise InputError(
+                f"{source} ends in a row of totals: data row {row + 1} has the sums of "
+                f"{listed(names, 3)}; delete that row"
+            )
 
 
 def _finite(numbers: np.ndarray, is_stray: Mask, codes: tuple[str, ...]) -> tuple[np.ndarray, Mask]:

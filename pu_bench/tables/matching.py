@@ -69,7 +69,7 @@ def find_rows(
     `shared` has the second table's name for each column that both have.
     """
     if key is not None:
-        sources = [shared[key]] if key in shared else list(positives)
+        sources = [shared[key]] if key in shared else _data_columns(positives)
         return _clear_best([_by_ids(main, key, positives[name]) for name in sources], positives)
     everything = Match(
         None, np.zeros(len(main.frame), int), np.zeros(len(positives), int), pd.Series()
@@ -95,6 +95,11 @@ def find_rows(
     return _require_particular(by_rows, positives) if lists_rows else by_key
 
 
+def _data_columns(frame: pd.DataFrame) -> list[str]:
+    """All but the row numbers that R or pandas saved, unless there is nothing else."""
+    return [name for name in frame if name not in origin(frame).row_names] or list(frame)
+
+
 def _is_identifier(main: Parsed, name: str) -> bool:
     kind = main.schema.kinds[name]
     return (
@@ -110,7 +115,7 @@ def _by_contents(main: Parsed, positives: pd.DataFrame, shared: dict[str, str]) 
     matches: dict[tuple[str, str], Match] = {}
     for names in (named, identifiers, main.frame):
         for name in (n for n in names if n in identifiers or _could_identify(main, n)):
-            for source in [shared[name]] if names is named else positives:
+            for source in [shared[name]] if names is named else _data_columns(positives):
                 match = _by_ids(main, name, positives[source])
                 if match.found.any() and (name in identifiers or match.found.mean() >= 0.5):
                     matches[name, source] = match

@@ -22,7 +22,7 @@ WILD, MOST_WILD = 100, 0.01  # times the size of all the other values; and their
 MOST_POOLED = 0.15  # of the rows
 MOST_COMPARED = 500  # of a column's levels, the commonest
 FEWEST_AMOUNTS = 20  # different numbers, below which a column does well enough as a category
-UNIT = r"(\d)( \pL[^\s\d]{0,7}\d?|[a-zµμ°*]{1,3})$"  # as in 9.5 U and 12mm, but not seat 12A
+UNIT = r"(\d)( \pL[^\s\d]{0,7}\d?|[a-zµμ°*]{1,3}|°[CF])$"  # as in 9.5 U and 12mm, but not seat 12A
 # Signs that tell levels apart, as in A+, A-, C# and 1.5, are not among these.
 STRAY_SIGNS = re.compile(
     r"[\0-\x1f\u0300-\u036f]|(?<!\d)[\s.,;:_'’\"!]|[\s.,;:_'’\"!](?!\d)|(?<=\D)-(?=\D)"
@@ -138,7 +138,9 @@ def _words_among_numbers(frame: pd.DataFrame, inferred: Schema) -> Iterator[Caut
             continue
         words = inferred.identities(frame[name]).dropna()
         words = words[cells.are_words(cells.as_text(words))].value_counts()
-        if len(words) and cells.matches(amounts, r"0\d+|\d{5,}").mean() < 0.5:  # not postcodes
+        if (
+            len(words) and cells.matches(distinct, r"0\d+|\d{5,}").sum() < len(amounts) / 2
+        ):  # not postcodes
             fate = "left out as an identifier" if kind == "identifier" else f"read as a {kind}"
             yield Caution(
                 "words_among_numbers",

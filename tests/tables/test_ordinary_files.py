@@ -10,9 +10,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from pu_bench import fit_table
+from pu_bench.columns.cells import read_dates, read_numbers
 from pu_bench.columns.files import read
 from pu_bench.columns.kinds import kind_of
 from pu_bench.columns.options import Notation, ReadOptions
+from pu_bench.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -140,3 +142,81 @@ def test_pairs_that_are_listed_both_ways_show_no_signal(rng, with_difference):
         frame.assign(known=np.tile(S, 2)), "known", method="forest", log=False, progress=False
     )
     assert (found.summary["signal"], abs(found.summary["pu_auc"] - 0.5) < 0.06) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [
+        ("₹28473.50", 28473.5),
+        ("R$ 12", 12),
+        ("110.44-", -110.44),
+        ("–3", -3),
+        ("1\u2009200", 1200),
+        ("9,54,205", 954_205),
+        ("$-", 0),
+        ("7:37:14", 27_434),
+        ("1 days 00:50:00", 89_400),
+    ],
+)
+def test_amounts_and_times_are_numbers(cell, number):
+    assert read_numbers(pa.array([cell]), ".")[0].tolist() == [number]
+
+
+def test_kinds_that_look_like_others(rng):
+    def kind(cells, name="a"):
+        return kind_of(pd.Series(cells, name=name).astype(str), Notation())
+
+    codes = rng.integers(100, 130, (ROWS, 3)).astype(str)
+    assert kind([",".join(row) for row in codes]) == "text"
+    assert kind([",".join("E" + row[: 1 + n % 3]) for n, row in enumerate(codes)]) == "text"
+    assert kind([f"{n:,}" for n in rng.integers(10**8, 10**9, ROWS)]) == "number"
+    assert kind([f"{n:+}" for n in rng.integers(-(10**9), 10**9, ROWS)]) == "number"
+    assert kind(rng.normal(40_000, 900, ROWS).astype(int), "run_time") == "number"
+
+
+@pytest.mark.parametrize("unit", [" km", "°C"])
+def test_amounts_with_a_unit_are_not_dropped_in_silence(rng, unit):
+    found = fit(x=rng.normal(Y), far=[f"{n}{unit}" for n in rng.integers(10**4, 10**5, ROWS)])
+    assert [w["kind"] for w in found.summary["warnings"]] == ["words_among_numbers"]
+
+
+def test_a_short_year_is_not_far_in_the_future():
+    dates, _ = read_dates(pa.array(["07/24/75", "24-Jul-40", "07/24/30", "07/24/2075"]), "mdy")
+    assert dates.dt.year.tolist() == [1975, 1940, 2030, 2075]
+
+
+@pytest.mark.parametrize("stretch", [lambda x: 10 ** (3 * x), lambda x: 10 ** (-5 * (x + 5))])
+def test_numbers_that_span_many_powers_of_ten_rank_as_their_logarithms_do(rng, stretch):
+    x = rng.normal(2.5 * Y)
+    assert auc(fit(x=stretch(x))) == pytest.approx(auc(fit(x=x)), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["Total,{sum},0", ",{sum},", "Total (800 rows),,\nSource: ours,,", "Gesamtergebnis,1,"],
+)
+def test_a_row_of_totals_is_refused(rng, tmp_path, ending):
+    frame = pd.DataFrame({"town": rng.choice(["a", "b"], ROWS), "x": rng.random(ROWS), "known": S})
+    text = frame.to_csv(index=False) + ending.format(sum=round(frame["x"].sum(), 2))
+    (path := tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match="row of totals"):
+        fit_table(read(path, ReadOptions()), "known", log=False, progress=False)
+
+
+def test_a_title_may_hold_the_labels_name(tmp_path):
+    (path := tmp_path / "a.csv").write_text("Label:,known,,\na,b,c,known\n1,2,3,1\n")
+    assert list(read(path, ReadOptions(), ["known"])) == ["a", "b", "c", "known"]
+
+
+def test_long_ids_keep_their_digits_in_any_dtype(rng, tmp_path):
+    frame = pd.DataFrame({"id": 2**53 + 1 + np.arange(ROWS), "x": rng.normal(3 * Y)})
+    frame.to_parquet(tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet", ReadOptions())["id"][0] == 2**53 + 1
+
+    frame["id"] = pd.Series(10.0**10 + 7 * np.arange(ROWS)).where(frame.index != 9)
+    frame["flag"], frame["raw"] = pd.arrays.SparseArray(1.0 * (frame["x"] > 1)), b"\xff"
+    listed, quick = frame["id"][S].astype(int).tolist(), {"log": False, "progress": False}
+    found = fit_table(frame, positives=listed, key="id", method="weighted_logistic", **quick)
+    found.save(tmp_path / "model")
+    assert found.summary["labelled"] == S.sum()
+    assert '\n"10000000007",' in (tmp_path / "model/scores.csv").read_text()
