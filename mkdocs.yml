@@ -75,6 +75,7 @@ nav:
       - scaling.md
   - Your own table:
       - fit.md
+      - review.md
       - reading-tables.md
       - warnings.md
   - API reference:

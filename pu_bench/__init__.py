@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pu_bench.methods.registry import make_estimator as make_estimator
     from pu_bench.priors.registry import estimate_prior as estimate_prior
     from pu_bench.scoring import make_scorer as make_scorer
+    from pu_bench.tables.model import load as load
 
 # Imported on first use, because scikit-learn and torch take seconds to load.
 _HOMES = {
@@ -24,6 +25,7 @@ _HOMES = {
     "estimate_prior": "pu_bench.priors.registry",
     "fit_table": "pu_bench.api.tables",
     "list_methods": "pu_bench.methods.registry",
+    "load": "pu_bench.tables.model",
     "load_runs": "pu_bench.api.sweeps",
     "sweep": "pu_bench.api.sweeps",
     "make_estimator": "pu_bench.methods.registry",

@@ -5,14 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from pu_bench.columns.files import read
-from pu_bench.columns.messages import setting
 from pu_bench.columns.options import Notation, ReadOptions
 from pu_bench.console import say, warn
 from pu_bench.drafts import drafting
-from pu_bench.errors import InputError, NoSignalWarning, StoreError, TableWarning
+from pu_bench.errors import NoSignalWarning, StoreError, TableWarning
 from pu_bench.tables import writing
 
 
@@ -26,66 +23,72 @@ def fit_file(
     positives: Path | None,
     checked: Path | None,
     tracking_uri: str | None,
+    no_log: bool,
     command: str,
     **settings: Any,
 ) -> None:
-    """Read a file, call `fit_table` with `settings`, and save in `out`. Then log the fit."""
-    writing.check_folder(out, overwrite)
+    """Read a file, call `fit_table` with `settings`, and save in `out`. Then log the fit.
+
+    Answers in `out` are those of a review under way, so they are used, and its model is replaced.
+    """
+    writing.check_folder(out, overwrite=True)
     say(f"Reading {file}")
     frame = read(file, options, [name for name in [settings["label"] or settings["key"]] if name])
     # These load torch and MLflow's store, which a file that is refused should not wait for.
     from pu_bench.api.table_runs import log_fit, open_store
     from pu_bench.api.tables import fit_table
     from pu_bench.experiments.store.runs import now
-    from pu_bench.tables import to_check
+    from pu_bench.tables import reuse
     from pu_bench.tables.positives import read_positives
+    from pu_bench.tables.review.reading import answers_in, read_sheet, sheet_files
 
-    started, store = now(), open_store(tracking_uri)
+    sheets = [read_sheet(sheet) for sheet in sheet_files(out)]
+    is_under_way = any(answers_in(sheet).notna().any() for sheet in sheets)
+    writing.check_folder(out, overwrite or is_under_way)
+    if checked or is_under_way:
+        settings["checked"] = sheets + ([read_sheet(checked)] if checked else [])
+        reuse.remember_folder(out if is_under_way or not checked else checked.parent)
+    started, store = now(), None if no_log else open_store(tracking_uri)
     settings["positives"] = positives and read_positives(positives, frame, options)
-    settings["checked"] = checked and _read_answers(checked, [to_check.ANSWER, to_check.ROW])
     with warnings.catch_warnings():
         for category in (TableWarning, NoSignalWarning):  # they are printed with the result
             warnings.simplefilter("ignore", category)
         found = fit_table(frame, **settings, **asdict(notation), log=False)
-    found.save(out, overwrite=overwrite)
-    for text in found.cautions:
+    with warnings.catch_warnings(record=True) as of_saving:
+        found.save(out, overwrite=overwrite or is_under_way)
+    for text in (*found.cautions, *(str(warning.message) for warning in of_saving)):
         warn(text)
-    if not checked and to_check.was_edited(earlier := out / to_check.FILE, found.table):
-        warn(
-            f"{earlier} was worked on, so it is kept; to use it, give {setting('checked', earlier)}"
-        )
     say(f"{found}\nReport: {out / 'report.html'}")
     try:
-        log_fit(store, found, command, started)
-        say(f"MLflow store: {store}")
+        if store:
+            log_fit(store, found, command, started)
+            say(f"MLflow store: {store}")
     except (StoreError, OSError) as error:
         warn(f"the model is saved, but the fit is not logged: {error}")
 
 
-def _read_answers(file: Path, names: list[str]) -> pd.DataFrame:
-    try:  # only our own columns are used, and those are the same in any encoding
-        return read(file, ReadOptions(encoding_errors="replace"), names)
-    except InputError as error:  # whose advice is about the flags of the main file
-        cause = str(error).partition(";")[0]
-        raise InputError(
-            f"{cause}; {setting('checked')} takes to_check.csv, saved as CSV or .xlsx"
-        ) from error
-
-
 def predict_file(
-    model: Path, file: Path, options: ReadOptions, notation: Notation, *, out: Path, overwrite: bool
+    model: Path,
+    file: Path,
+    options: ReadOptions,
+    notation: Notation,
+    *,
+    out: Path,
+    overwrite: bool,
+    **wanted: Any,
 ) -> None:
     """Score a file with the model saved in the folder `model`."""
     from pu_bench.columns.frames import origin
-    from pu_bench.tables.model import load_model
+    from pu_bench.tables.model import Wanted, load
 
     writing.check_file(out, overwrite)
-    fitted = load_model(model)
+    fitted = load(model)
     frame = read(file, options, fitted.featurizer.schema.kinds)
-    (added, cautions), target = fitted.score(frame, notation), out.resolve()
+    (kept, added, cautions), target = fitted.score(frame, notation, Wanted(**wanted)), out.resolve()
     with drafting(target.parent) as draft:
-        writing.write_rows(frame, added, draft / target.name)
+        writing.write_rows(frame.iloc[kept], added, draft / target.name)
     for caution in cautions:
         warn(caution.text)
     rows = "1 row" if len(frame) == 1 else f"{len(frame):,} rows"
-    say("\n".join([*origin(frame).notes, f"Scored {rows}: {out}"]))
+    top = f", and kept the top {len(kept):,}" if len(kept) < len(frame) else ""
+    say("\n".join([*origin(frame).notes, f"Scored {rows}{top}: {out}"]))

@@ -22,6 +22,10 @@ METRICS = {  # MLflow's names for the summary's figures
     "noise_rate": "noise/estimated",
     "pu_auc": "validation/pu_auc",
     "hidden_positives": "data/hidden_positives",
+    "hidden_positives_at_most": "data/hidden_positives_at_most",
+    "checked": "review/checked",
+    "found": "review/found",
+    "found_share": "review/found_share",
 }
 
 
@@ -32,7 +36,7 @@ def open_store(tracking_uri: str | None) -> Store:
 
 def log_fit(store: Store, found: TableFit, command: str, started: int) -> None:
     """Record a fit, with none of its rows. The run has no `cell` tag, so no report counts it."""
-    table, choices = found.table, found.analysis.choices
+    table, choices = found.table, found.choices
     settings: dict[str, Any] = {
         "prior": choices.prior,
         "group": choices.group,

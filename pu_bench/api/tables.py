@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,12 +21,15 @@ from pu_bench.correction.folds import FOLDS
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.errors import InputError, NoSignalWarning, StoreError, TableWarning
 from pu_bench.experiments.store.runs import now
-from pu_bench.tables.analysis import Choices, analyse
+from pu_bench.tables import reuse
+from pu_bench.tables.analysis import Analysis, Choices, analyse
 from pu_bench.tables.candidates import make_candidates, within_reach
 from pu_bench.tables.grouping import repeating_identifier
-from pu_bench.tables.marking import MarkedTable, MarkSource, mark_table
+from pu_bench.tables.marking import MarkedTable, MarkSource, mark_table, row_weights
 from pu_bench.tables.result import TableFit
-from pu_bench.tables.to_check import read_answers
+from pu_bench.tables.review.identity import RowFinder
+from pu_bench.tables.review.reading import read_answers
+from pu_bench.tables.review.rounds import close_rounds
 
 
 def fit_table(
@@ -43,7 +46,9 @@ def fit_table(
     kind: Mapping[Hashable, str] | None = None,
     group: Hashable = None,
     block: list[Hashable] | Hashable = None,
-    checked: pd.DataFrame | None = None,
+    weight: Hashable = None,
+    check: int = 200,
+    checked: pd.DataFrame | list[pd.DataFrame] | None = None,
     method: str | BaseEstimator | None = None,
     encoder: str | Path | None = None,
     prior: float | None = None,
@@ -56,8 +61,8 @@ def fit_table(
 ) -> TableFit:
     """Find the likely positives in a table where some rows are labelled and the rest are unknown.
 
-    It compares methods by cross-validation, scores each row with a model that did not see it, and
-    estimates how many rows are positive and how many labels are wrong, as `pu-bench fit` does.
+    It compares methods by cross-validation, and scores each row with a model that did not see it, as
+    `pu-bench fit` does. Counts come from answers: fill in the result's `to_check`, and call it again.
 
     Parameters
     ----------
@@ -88,9 +93,13 @@ def fit_table(
         Rows with one value here stay in one fold. None takes an identifier that repeats, if any.
     block : column name or list of them, default=None
         Numbers or dates, such as latitude and longitude. Rows that lie close in them share a fold.
-    checked : DataFrame or None, default=None
-        An earlier result's `to_check`, with its answers filled in. They correct the counts and the
-        probabilities.
+    weight : column name, default=None
+        How much each row counts in training. The counts that are reported are of rows.
+    check : int, default=200
+        How many new rows `to_check` has, below the earlier answers.
+    checked : DataFrame, list of them or None, default=None
+        An earlier result's `to_check`, with answers filled in; or any rows, with a column
+        `pu_is_positive`, and their IDs or `pu_row`.
     method : str, classifier or None, default=None
         A name in `list_methods()`, or a scikit-learn classifier, which is copied and trained on
         labelled against unlabelled rows. None compares five methods, or four on a large table.
@@ -98,8 +107,8 @@ def fit_table(
         A pretrained model that embeds the text columns: "minilm", a name on Hugging Face, or a
         folder. It needs the extra `pu-bench[encoders]`. None takes tf-idf of the words.
     prior : float or None, default=None
-        The share of positives among all rows, or under case-control among the unlabelled ones. None
-        estimates it.
+        The share of positives among all rows, or under case-control among the unlabelled ones. It is
+        an assumption, which the figures that rest on it name, and which answers replace.
     seed : int, default=0
         Fixes the folds and the models.
     decimal : {".", ","} or None, default=None
@@ -120,27 +129,32 @@ def fit_table(
 
     Notes
     -----
-    The labels must be a random sample of the positives. docs/own-data.md describes each step.
+    docs/own-data.md describes each step.
 
     Examples
     --------
     >>> frame = pd.DataFrame({"spend": [n / 2 for n in range(200)]})
     >>> frame["is_client"] = (frame["spend"] > 60) & (frame.index % 2 == 0)  # half of the clients
     >>> found = fit_table(frame, "is_client", method="weighted_logistic", log=False, progress=False)
-    >>> round(found.summary["prior"], 1), bool(found.candidates["spend"][:30].min() > 60)
-    (0.4, True)
+    >>> found.summary["hidden_positives"], bool(found.candidates["spend"][:30].min() > 60)
+    (None, True)
+    >>> sheet = found.to_check
+    >>> sheet["pu_is_positive"] = sheet["spend"] > 60  # in practice, someone looks at these rows
+    >>> found = fit_table(
+    ...     frame, "is_client", checked=sheet, method="weighted_logistic", log=False, progress=False
+    ... )
+    >>> found.summary["hidden_positives"], found.summary["can_stop"]
+    (40, True)
     """
     started, store = now(), open_store(tracking_uri) if log else None
     estimators, pretrained = make_candidates(method, prior, seed), _pretrained(encoder)
-    if prior is not None and checked is not None:
-        raise InputError(
-            f"{setting('checked')} measures the share that {setting('prior')} gives; drop one"
-        )
+    if not (isinstance(check, Integral) and check >= 0):
+        raise InputError(f"{setting('check', check)} should be a whole number of rows")
     second = None if positives is None else tidy(_as_table(positives), setting("positives"))
     source = MarkSource(label, _texts(positive), _texts(negative), second, key, scenario)
     notation, left_out = (
         Notation(decimal, date_order, _texts(missing)),
-        _several(ignore) + _several(group),
+        _several(ignore) + _several(group) + _several(weight),
     )
     table = mark_table(tidy(frame), source, notation, left_out, kind or {})
     choices = Choices(
@@ -152,19 +166,16 @@ def fit_table(
         if group is None
         else find_column(table.frame, group, setting("group")),
         tuple(find_column(table.frame, name, setting("block")) for name in _several(block)),
+        None if weight is None else row_weights(table, weight),
     )
-    if checked is not None:
-        answers, cautions = read_answers(tidy(checked, setting("checked")), table, seed)
-        choices, table = (
-            replace(choices, checked=answers),
-            replace(table, cautions=table.cautions + cautions),
-        )
+    sheets, finder = [tidy(s, setting("checked")) for s in _several(checked)], RowFinder(table)
+    lines, unmatched = read_answers(sheets, finder, seed)
     with quietly(not progress):
         _describe(table, choices, is_group_given=group is not None)
-        steps = FOLDS * (len(choices.estimators) + 2 + bool(table.negative.any())) + 4
-        with stages(steps) as stage:
-            analysis = analyse(table, choices, stage)
-    found = TableFit(frame if len(frame) == len(table.frame) else table.frame, table, analysis)
+        analysis = _analysis(table, choices, may_reuse=bool(lines))
+    frame = frame if len(frame) == len(table.frame) else table.frame
+    rounds, cautions = close_rounds(lines, finder), [*unmatched, *table.cautions]
+    found = TableFit(frame, choices, analysis, rounds, int(check), cautions)
     for caution in found.cautions:
         warnings.warn(caution, TableWarning, stacklevel=2)
     if not found.summary["signal"]:
@@ -182,8 +193,17 @@ def _describe(table: MarkedTable, choices: Choices, is_group_given: bool) -> Non
     if choices.group and not is_group_given:
         other = setting("group")
         say(f"Rows with one {choices.group!r} stay in one fold; {other} names another column")
-    if choices.checked is not None:
-        say(f"{np.isfinite(choices.checked).sum():,} rows were checked")
+
+
+def _analysis(table: MarkedTable, choices: Choices, may_reuse: bool) -> Analysis:
+    key = reuse.fingerprint(table, choices)
+    if may_reuse and (analysis := reuse.recall(key)):
+        say("The table and its marks are unchanged, so only the answers are learnt anew")
+        return analysis
+    with stages(FOLDS * (len(choices.estimators) + 2 + bool(table.negative.any())) + 4) as stage:
+        analysis = analyse(table, choices, stage)
+    reuse.remember(key, analysis)
+    return analysis
 
 
 def _several(given: Any) -> list[Any]:

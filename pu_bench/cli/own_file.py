@@ -39,20 +39,34 @@ def fit(arguments: list[str]) -> None:
         default="single_set",
         help="case_control: the marks are a sample of their own, and the rest a background",
     )
-    mark("--checked", type=Path, metavar="FILE", help="an earlier fit's to_check.csv, filled in")
+    review = parser.add_argument_group(
+        "the review: answer DIR/to_check.csv, and run the command again"
+    )
+    review.add_argument(
+        "--check",
+        type=_at_least(0),
+        default=200,
+        metavar="N",
+        help="new rows to answer; default: 200",
+    )
+    review.add_argument(
+        "--checked", type=Path, metavar="FILE", help="answers that are kept elsewhere"
+    )
     add("--ignore", **repeated, metavar="COLUMN", help="leave out; may be repeated")
     add("--kind", action="append", default=[], type=_kind, metavar="COLUMN=KIND", help=KINDS_HELP)
     add("--group", metavar="COLUMN", help="keep rows with one value here in one fold")
     add("--block", **repeated, metavar="COLUMN", help="cut folds by place or time; may be repeated")
+    add("--weight", metavar="COLUMN", help="how much each row counts in training")
     add("--method", metavar="NAME", help="one in pu-bench list; default: compare several")
     add(
         "--encoder",
         metavar="NAME",
         help="embed text with minilm, a Hugging Face model or a folder; default: tf-idf",
     )
-    add("--prior", type=float, metavar="P", help="the share of positives among all rows, if known")
+    add("--prior", type=float, metavar="P", help="the share of positives that you assume")
     add("--seed", type=_at_least(0), default=0, help="fixes the folds and the models; default: 0")
     add("--tracking-uri", metavar="URI", help="default: MLFLOW_TRACKING_URI, or outputs/mlflow.db")
+    add("--no-log", action="store_true", help="do not record the fit in MLflow")
     values = _parse(parser, arguments)
     values |= {"kind": dict(values["kind"]), "group": values["group"] or None}
 
@@ -70,6 +84,11 @@ def predict(arguments: list[str]) -> None:
     parser.add_argument("model", type=Path, help="the folder that fit wrote")
     parser.add_argument("file", type=Path, help="it needs the model's columns, and no label")
     parser.add_argument("--out", required=True, type=Path, metavar="CSV", help="the file to write")
+    add = parser.add_argument
+    add("--reasons", action="store_true", help="add what raised each row's score")
+    add("--top", type=_at_least(1), metavar="N", help="keep the N highest rows, in order")
+    add("--miss-cost", type=float, metavar="COST", help="of leaving a positive; sets pu_prediction")
+    add("--false-alarm-cost", type=float, metavar="COST", help="of taking a negative")
     values = _parse(parser, arguments)
 
     from pu_bench.api.table_files import predict_file

@@ -1,17 +1,19 @@
-"""Correct any model's log-odds, π and η with the true classes of a few random rows.
+"""Correct any model's log-odds, π and η with the true classes of a few rows.
 
 1. The checked rows teach P(y | x, s), as a departure from what the unchecked model believes. They
-   were drawn at random given s, so a model that is given s needs no sampling weights.
-2. Its cross-fitted guesses sharpen the share of positives among each kind of row: see `shares`.
-3. It fills in a soft class for every training row, and P(y | x) is fitted to those.
+   were drawn by x and s alone, so a model that is given both needs no sampling weights.
+2. It fills in a soft class for every training row, and P(y | x) is fitted to those.
+3. If the rows were drawn evenly, its cross-fitted guesses also sharpen the share of positives among
+   each kind of row: see `shares`.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix, Rows, Scores
 from pu_bench.checks import Scenario
 from pu_bench.correction.projection import Projection
 from pu_bench.correction.rates import TINY, NoiseEstimate, label_evidence
@@ -24,22 +26,20 @@ FOLDS = 5
 SURE = 3.0  # log-odds past this are drawn in: a model that is sure can still be wrong
 # How far, in log-odds, the truth may be expected to depart from the unchecked model.
 LEVEL, SLOPE, SLOPE_BY_KIND = 2.0, 1.0, 0.5
+CHOSEN_LEVEL = 5.0  # the same for rows that were not drawn, which may all be of one class
 FEATURE_SPREADS = (0.0, 1.0, 2.0, 4.0, 8.0)  # the checked rows choose among these
+MISFIT = 0.6  # in log-odds: how far the model's form may be off in any one part of a list
 # The last step has every row to learn from, and so needs less restraint.
 FREE, LEAST_FINAL_SPREAD = 10.0, 2.0
 
 
 @dataclass(frozen=True)
 class Adjustment:
-    """What the checked rows change."""
+    """What the checked rows change in a model's log-odds."""
 
-    estimate: NoiseEstimate
-    wrong_label_probability: np.ndarray  # NaN for an unlabelled row
     slope: float
     intercept: float
     weights: np.ndarray | None  # of the features
-    positive: np.ndarray | None = None  # each training row's chance, given its label too
-    unlabelled_share: tuple[float, ...] = ()  # of positives, then the ends of its interval
 
     def logits(self, logits: Scores, X: Matrix | None) -> Scores:
         """The corrected log-odds of new rows, from the model that gave the held-out ones."""
@@ -51,29 +51,79 @@ class Adjustment:
         return np.asarray(corrected + X @ self.weights)
 
 
-def fit_adjustment(
-    logits: Scores, X: Matrix | None, s: Mask, checked: np.ndarray, scenario: Scenario, seed: int
-) -> Adjustment:
-    """Fit the correction to held-out log-odds of the true class. `checked` has 1, 0 or NaN."""
+class Logistic(NamedTuple):
+    """A fitted logistic regression, by Laplace's approximation."""
+
+    weights: np.ndarray
+    covariance: np.ndarray  # of the weights
+    evidence: float  # the log of the marginal likelihood
+
+
+@dataclass(frozen=True)
+class ClassModel:
+    """P(y | x, s) for the training rows, which is σ(offset + inputs · weights)."""
+
+    offset: Scores
+    inputs: np.ndarray
+    fitted: Logistic
+    held_out: Scores  # the same, with each checked row's truth held out
+    feature_spread: float
+
+    @property
+    def chances(self) -> Scores:
+        return np.asarray(expit(self.offset + self.inputs @ self.fitted.weights))
+
+    def positives_among(self, rows: Rows, rng: np.random.Generator) -> IntervalEstimate:
+        """How many of these unchecked rows are positive, with the doubt about the model."""
+        offset, inputs, (mean, covariance, _) = self.offset[rows], self.inputs[rows], self.fitted
+        plausible = rng.multivariate_normal(mean, covariance, 1000, check_valid="ignore")
+        misfit = rng.normal(0, MISFIT, (len(plausible), 1))
+        counts = rng.binomial(1, expit(offset + plausible @ inputs.T + misfit)).sum(axis=1)
+        value, (low, high) = (
+            expit(offset + inputs @ mean).sum(),
+            np.quantile(counts, [0.025, 0.975]),
+        )
+        return IntervalEstimate(float(value), float(min(low, value)), float(max(high, value)))
+
+
+@dataclass(frozen=True)
+class Correction:
+    """All that is learnt from the checked rows."""
+
+    adjustment: Adjustment
+    classes: ClassModel
+    positive: Scores  # each training row's chance given its label, or its truth if it was checked
+
+
+def fit_correction(
+    logits: Scores,
+    X: Matrix | None,
+    s: Mask,
+    checked: np.ndarray,
+    scenario: Scenario,
+    seed: int,
+    chosen: Mask | None = None,
+) -> Correction:
+    """Fit the correction to held-out log-odds of the true class. `checked` has 1, 0 or NaN.
+
+    `chosen` marks the checked rows that a person picked, perhaps knowing their class.
+    """
     z = _drawn_in(logits)
     projection = None if X is None else _projection(X, seed)
     Z = np.zeros((len(s), 0)) if projection is None or X is None else projection.transform(X)
-    guesses, held_out, spread = _guess_classes(z, Z, s, checked, seed)
-    classes = np.where(np.isnan(checked), guesses, checked)
+    classes = _fit_classes(z, Z, s, checked, np.zeros_like(s) if chosen is None else chosen, seed)
+    positive = np.where(np.isnan(checked), classes.chances, checked)
 
     # The score is fitted before the features. Together they could undo its being held out.
     rows = population(s, scenario)
-    z, Z, y = z[rows], Z[rows], classes[rows]
+    z, Z, y = z[rows], Z[rows], positive[rows]
     ones, weights = np.ones(len(y)), None
-    (slope, intercept), _ = fit_logistic(np.c_[z, ones], y, np.zeros(len(y)), np.full(2, FREE))
+    slope, intercept = fit_logistic(np.c_[z, ones], y, np.zeros(len(y)), np.full(2, FREE)).weights
     if projection is not None:
-        spreads = np.r_[FREE, [max(spread, LEAST_FINAL_SPREAD)] * Z.shape[1]]
-        w, _ = fit_logistic(np.c_[ones, Z], y, slope * z + intercept, spreads)
+        spreads = np.r_[FREE, [max(classes.feature_spread, LEAST_FINAL_SPREAD)] * Z.shape[1]]
+        w = fit_logistic(np.c_[ones, Z], y, slope * z + intercept, spreads).weights
         weights, intercept = projection.axes @ w[1:], intercept + w[0] - projection.centre @ w[1:]
-    right, hidden = (share_of_positives(checked[kind], held_out[kind]) for kind in (s, ~s))
-    estimate, wrong = _estimate(right, hidden, s, scenario), np.where(s, 1 - classes, np.nan)
-    line = float(slope), float(intercept)
-    return Adjustment(estimate, wrong, *line, weights, classes, tuple(hidden))
+    return Correction(Adjustment(float(slope), float(intercept), weights), classes, positive)
 
 
 def _drawn_in(logits: Scores) -> Scores:
@@ -89,38 +139,45 @@ def _projection(X: Matrix, seed: int) -> Projection:
     return Projection(found.centre / size, found.axes / size)
 
 
-def _guess_classes(
-    z: Scores, Z: np.ndarray, s: Mask, checked: np.ndarray, seed: int
-) -> tuple[Scores, Scores, float]:
-    """P(y | x, s); the same with each checked row's truth held out; and the features' spread."""
+def _fit_classes(
+    z: Scores, Z: np.ndarray, s: Mask, checked: np.ndarray, chosen: Mask, seed: int
+) -> ClassModel:
+    """Regress the checked rows' classes on the score, the label and the features.
+
+    To pick rows by their class shifts only the intercept of a logistic regression. So the `chosen`
+    rows have intercepts of their own, which no other row's chance uses.
+    """
     f = expit(z)
     e0, e1 = ((w @ s + s.mean()) / (w.sum() + 1) for w in (1 - f, f))
     offset = z + label_evidence(s, e0, e1)
     score = (z - z.mean()) / max(z.std(), 1e-12)
-    A = np.column_stack([s, ~s, score, score * s, score * ~s, Z])
+    A = np.column_stack([s, ~s, chosen & s, chosen & ~s, score, score * s, score * ~s, Z])
+    usual = [LEVEL, LEVEL, CHOSEN_LEVEL, CHOSEN_LEVEL, SLOPE, SLOPE_BY_KIND, SLOPE_BY_KIND]
 
-    def fit(rows: np.ndarray, spread: float) -> tuple[np.ndarray, float]:
-        spreads = np.r_[LEVEL, LEVEL, SLOPE, SLOPE_BY_KIND, SLOPE_BY_KIND, [spread] * Z.shape[1]]
+    def fit(rows: Rows, spread: float) -> Logistic:
+        spreads = np.r_[usual, [spread] * Z.shape[1]]
         return fit_logistic(A[rows], checked[rows], offset[rows], spreads)
 
     seen = stream(seed, "checked folds").permutation(np.flatnonzero(~np.isnan(checked)))
     fits = {spread: fit(seen, spread) for spread in FEATURE_SPREADS}
-    spread = max(fits, key=lambda spread: fits[spread][1])
+    spread = max(fits, key=lambda spread: fits[spread].evidence)
     folds = np.array_split(seen, min(FOLDS, len(seen)))
-    by_fold = [expit(offset + A @ fit(np.setdiff1d(seen, fold), spread)[0]) for fold in folds]
+    by_fold = [expit(offset + A @ fit(np.setdiff1d(seen, fold), spread).weights) for fold in folds]
     held_out = np.mean(by_fold, axis=0)
     for fold, guesses in zip(folds, by_fold, strict=True):
         held_out[fold] = guesses[fold]
-    return expit(offset + A @ fits[spread][0]), held_out, spread
+    return ClassModel(offset, A, fits[spread], held_out, spread)
 
 
-def _estimate(
-    right: IntervalEstimate, hidden: IntervalEstimate, s: Mask, scenario: Scenario
+def estimate_from_checked(
+    correction: Correction, s: Mask, checked: np.ndarray, scenario: Scenario
 ) -> NoiseEstimate:
-    """Estimate π and η from the shares of positives among the labelled rows and the others.
+    """Estimate π and η, if the checked rows are an even sample of the labelled rows and of the rest.
 
     η is that of these very labels. π is the population's, of which the rows are a sample.
     """
+    guesses = correction.classes.held_out
+    right, hidden = (share_of_positives(checked[kind], guesses[kind]) for kind in (s, ~s))
     rows = population(s, scenario)
     m = float(s[rows].mean())
     among_rows = weighted_sum([right, hidden], [m, 1 - m])
@@ -129,16 +186,14 @@ def _estimate(
     prior = weighted_sum([among_rows, by_chance], [1, 1])
     value = float(np.clip(prior.value, TINY, 1 - TINY))  # so that it has log-odds
     around = min(prior.low, value), max(prior.high, value)
-    return NoiseEstimate(value, around, 1 - right.value, (1 - right.high, 1 - right.low), True)
+    rates = 1 - right.high, 1 - right.low
+    return NoiseEstimate(value, around, 1 - right.value, rates, True, around[1], around, rates)
 
 
-def fit_logistic(
-    A: np.ndarray, y: np.ndarray, offset: np.ndarray, spreads: np.ndarray
-) -> tuple[np.ndarray, float]:
+def fit_logistic(A: np.ndarray, y: np.ndarray, offset: np.ndarray, spreads: np.ndarray) -> Logistic:
     """The likeliest w in y ~ sigmoid(offset + Aw), where each w is normal with its own spread.
 
-    Also the log of the evidence for those spreads, by Laplace's approximation. scikit-learn's
-    logistic regression takes neither an offset nor soft targets.
+    scikit-learn's logistic regression takes neither an offset nor soft targets.
     """
     A, w = A * spreads, np.zeros(A.shape[1])
 
@@ -156,4 +211,5 @@ def fit_logistic(
         while loss(w - step) > before:
             step /= 2
         w = w - step
-    return w * spreads, -loss(w) - float(np.linalg.slogdet(curvature)[1]) / 2
+    evidence = -loss(w) - float(np.linalg.slogdet(curvature)[1]) / 2
+    return Logistic(w * spreads, np.linalg.inv(curvature) * np.outer(spreads, spreads), evidence)

@@ -1,17 +1,18 @@
-"""π and η for the population, with their intervals."""
+"""π and η for the population, and how far the data fixes them."""
 
 import warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RowWeights
+from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, RowWeights, Scores
 from pu_bench.checks import RandomState, Scenario, check_arguments
 from pu_bench.correction.blend import Blend
-from pu_bench.correction.checked import fit_adjustment
+from pu_bench.correction.bound import hidden_share_at_most
+from pu_bench.correction.checked import estimate_from_checked, fit_correction
 from pu_bench.correction.folds import without_copies
 from pu_bench.correction.model import NoiseModel, fit_noise_model
-from pu_bench.correction.rates import TINY, NoiseEstimate
+from pu_bench.correction.rates import ANY_SHARE, TINY, NoiseEstimate
 from pu_bench.data.checked import read_checked
 from pu_bench.data.features import read_sample
 from pu_bench.data.weights import as_evidence
@@ -55,20 +56,30 @@ def counted_share(
 
 
 def summarise(
-    model: Fitted, s: Mask, scenario: Scenario, weights: RowWeights | None = None
+    model: Fitted, held_out: Scores, s: Mask, scenario: Scenario, weights: RowWeights | None = None
 ) -> NoiseEstimate:
-    """A fitted model's rates and intervals, for the population of this scenario.
+    """What the labels alone say of the rates, for the population of this scenario.
 
-    The intervals are the link's, which trusts no cluster, stretched to hold the estimates.
+    The ranges are the link's, which trusts no cluster, stretched to hold the guesses.
     """
     if model.gain < LEAST_GAIN:
-        return NoiseEstimate(np.nan, (0.0, 1.0), np.nan, (0.0, 1.0), estimable=False)
+        return NoiseEstimate(np.nan, ANY_SHARE, np.nan, ANY_SHARE, estimable=False)
     shares, rates = model.link.intervals_around(model.prior, model.noise_rate)
     low, high = (
         population_prior(*ends, s, scenario, weights) for ends in zip(shares, rates, strict=True)
     )
-    prior = population_prior(model.prior, model.noise_rate, s, scenario, weights)
-    return NoiseEstimate(prior, (low, high), model.noise_rate, rates, estimable=True)
+    labelled = _labelled_shares(s, scenario, weights)[1]
+    hidden = hidden_share_at_most(held_out, s, as_evidence(weights, s))
+    return NoiseEstimate(
+        prior=population_prior(model.prior, model.noise_rate, s, scenario, weights),
+        prior_interval=ANY_SHARE,
+        noise_rate=model.noise_rate,
+        noise_rate_interval=ANY_SHARE,
+        estimable=True,
+        prior_at_most=labelled + (1 - labelled) * hidden,
+        prior_range_if_pure=(low, high),
+        noise_rate_range_if_pure=rates,
+    )
 
 
 def estimate_noise(
@@ -101,7 +112,8 @@ def estimate_noise(
     Returns
     -------
     NoiseEstimate
-        `prior` and `noise_rate`, with their 95% intervals.
+        The best guesses `prior` and `noise_rate`, and the bound `prior_at_most`. Only checked rows
+        give intervals.
 
     Warns
     -----
@@ -110,8 +122,8 @@ def estimate_noise(
 
     Notes
     -----
-    Without checked rows, it assumes that η < 1 − π, that wrong labels fall on negatives at random,
-    and that each class is pure somewhere. Errors that look like positives are then not counted.
+    Without checked rows, the guesses assume that η < 1 − π, that labels fall at random within each
+    class, and that each class is pure somewhere. On real labels they can be many times off.
     The method is this project's own: see docs/noise.md and docs/checked-rows.md.
 
     Examples
@@ -130,8 +142,9 @@ def estimate_noise(
     kept, places, _ = without_copies(features, labelled)
     model, held_out = fit_noise_model(features[kept], labelled[kept], seed)
     if truths is not None:
-        return fit_adjustment(held_out[places], features, labelled, truths, scenario, seed).estimate
-    estimate = summarise(model, labelled[kept], scenario)
+        correction = fit_correction(held_out[places], features, labelled, truths, scenario, seed)
+        return estimate_from_checked(correction, labelled, truths, scenario)
+    estimate = summarise(model, held_out, labelled[kept], scenario)
     if not estimate.estimable:
         warnings.warn(NO_SIGNAL, NoSignalWarning, stacklevel=2)
     return estimate

@@ -15,7 +15,6 @@ from pu_bench.arrays import Mask, RowWeights, Scores
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.rates import (
     Interval,
-    NoiseEstimate,
     label_gain,
     label_probability,
     label_rates,
@@ -79,11 +78,6 @@ class Link:
         """The intervals for π and η, stretched to hold these estimates."""
         (a, b), (c, d) = self.prior_interval, self.noise_interval
         return (min(a, prior), max(b, prior)), (min(c, noise_rate), max(d, noise_rate))
-
-    @property
-    def estimate(self) -> NoiseEstimate:
-        priors, rates = self.intervals_around(self.prior, self.noise_rate)
-        return NoiseEstimate(self.prior, priors, self.noise_rate, rates, estimable=True)
 
 
 def fit_link(

@@ -16,25 +16,35 @@ from pu_bench.arrays import Mask, RowWeights, Scores
 TINY = 1e-4
 
 Interval = tuple[float, float]
+ANY_SHARE = (0.0, 1.0)
 Numbers: TypeAlias = float | np.ndarray
 
 
 @dataclass(frozen=True)
 class NoiseEstimate:
-    """How many rows are positive and how many labels are wrong, with 95% intervals.
+    """How many rows are positive and how many labels are wrong, as far as the data can tell.
+
+    Labels alone fix neither. A top that is a quarter labelled may be all positive, or a quarter
+    positive with every positive labelled. So only checked rows give intervals.
 
     Attributes
     ----------
     prior : float
-        π, the share of positives in the population.
-    prior_interval : (float, float) or None
-        Its interval. It is None only for a prior that the user gave.
+        The best guess of π, the share of positives in the population.
+    prior_interval : (float, float)
+        Its 95% interval, from checked rows. With none it is (0, 1).
     noise_rate : float
-        η, the share of labelled rows that are negative.
+        The best guess of η, the share of labelled rows that are negative.
     noise_rate_interval : (float, float)
-        Its interval.
+        Its 95% interval, from checked rows. With none it is (0, 1).
     estimable : bool
-        False if the labels could be random. The estimates are then NaN, and the intervals (0, 1).
+        False if the labels could be random, and no row is checked. The guesses are then NaN.
+    prior_at_most : float
+        A 95% upper bound on π, if every positive was equally likely to be labelled.
+    prior_range_if_pure, noise_rate_range_if_pure : (float, float)
+        Where π and η lie if, besides that, the rows that look most positive are all positive, and
+        wrong labels fall on negatives at random. Real labels often break this. With checked rows,
+        these and the bound are the intervals' ends.
 
     Examples
     --------
@@ -44,10 +54,13 @@ class NoiseEstimate:
     """
 
     prior: float
-    prior_interval: Interval | None
+    prior_interval: Interval
     noise_rate: float
     noise_rate_interval: Interval
     estimable: bool
+    prior_at_most: float = 1.0
+    prior_range_if_pure: Interval = ANY_SHARE
+    noise_rate_range_if_pure: Interval = ANY_SHARE
 
 
 def label_rates(prior: Numbers, noise_rate: Numbers, m: float) -> tuple[np.ndarray, np.ndarray]:

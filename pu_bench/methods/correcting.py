@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from pu_bench.arrays import FeaturesLike, LabelsLike, Mask, Matrix, Rows, RowWeights, Scores
 from pu_bench.checks import Scenario
-from pu_bench.correction.checked import Adjustment, fit_adjustment
+from pu_bench.correction.checked import Adjustment, estimate_from_checked, fit_correction
 from pu_bench.correction.estimate import NO_SIGNAL, Fitted, population_prior, summarise
 from pu_bench.correction.folds import without_copies
 from pu_bench.correction.rates import TINY, Interval, chance_label_is_wrong
@@ -38,9 +38,10 @@ class Correcting(PUClassifier):
         The best guesses of π, the share of positives in the population, and of η, the share of
         labelled rows that are negative. They are numbers even where the labels show no signal.
     prior_interval_, noise_rate_interval_ : (float, float)
-        The 95% intervals of π and η.
+        The 95% intervals of π and η, from checked rows. With none they are (0, 1).
     estimate_ : NoiseEstimate
-        Both estimates with their intervals, or NaN if the labels show no signal.
+        The same, with what the labels alone allow: an upper bound on π, and ranges under stronger
+        assumptions. Its guesses are NaN if the labels show no signal.
     chosen_ : str
         The learner with the most weight.
     held_out_logits_ : ndarray of shape (n,)
@@ -100,11 +101,11 @@ class Correcting(PUClassifier):
         self._fit(rows, s, seed, **further)
         if truth is not None:
             logits, numbers = self.held_out_logits_, self._numbers(rows)
-            found = fit_adjustment(logits, numbers, s, truth, self.scenario, seed)
-            self.adjustment_: Adjustment | None = found
-            self.estimate_ = found.estimate
-            self.prior_, self.noise_rate_ = found.estimate.prior, found.estimate.noise_rate
-            self.wrong_label_probability_ = found.wrong_label_probability
+            found = fit_correction(logits, numbers, s, truth, self.scenario, seed)
+            self.adjustment_: Adjustment | None = found.adjustment
+            self.estimate_ = estimate_from_checked(found, s, truth, self.scenario)
+            self.prior_, self.noise_rate_ = self.estimate_.prior, self.estimate_.noise_rate
+            self.wrong_label_probability_ = np.where(s, 1 - found.positive, np.nan)
         self._warn_of_faults(rows, s)
         return self
 
@@ -119,7 +120,7 @@ class Correcting(PUClassifier):
         """Set the fitted attributes. The model learnt from the `kept` rows, which have `weights`."""
         self.model_, self.adjustment_ = model, None
         self.held_out_logits_ = self._for_every_row(held_out)
-        self.estimate_ = summarise(model, s[kept], self.scenario, weights)
+        self.estimate_ = summarise(model, held_out[kept], s[kept], self.scenario, weights)
         rates = model.prior, model.noise_rate
         self.prior_ = population_prior(*rates, s[kept], self.scenario, weights)
         self.noise_rate_ = model.noise_rate
@@ -138,7 +139,7 @@ class Correcting(PUClassifier):
 
     @property
     def prior_interval_(self) -> Interval:
-        return self.estimate_.prior_interval or (0.0, 1.0)
+        return self.estimate_.prior_interval
 
     @property
     def noise_rate_interval_(self) -> Interval:
@@ -155,10 +156,10 @@ class Correcting(PUClassifier):
         return {
             "chosen_model": self.chosen_,
             "prior/used": self.prior_,
-            "prior/low": self.prior_interval_[0],
-            "prior/high": self.prior_interval_[1],
+            "prior/low": self.estimate_.prior_range_if_pure[0],
+            "prior/high": self.estimate_.prior_range_if_pure[1],
             "noise/estimated": self.noise_rate_,
-            "noise/low": self.noise_rate_interval_[0],
-            "noise/high": self.noise_rate_interval_[1],
+            "noise/low": self.estimate_.noise_rate_range_if_pure[0],
+            "noise/high": self.estimate_.noise_rate_range_if_pure[1],
             "noise/evidence": self.model_.gain,
         }

@@ -17,7 +17,10 @@ def estimate_prior(
     prepare: bool = True,
     random_state: RandomState = 0,
 ) -> float:
-    """Estimate the class prior: the share of positives in the population.
+    """Give a best guess of the class prior: the share of positives in the population.
+
+    Labels alone do not fix it. Each estimator assumes that they fall on positives at random, and that
+    some region holds only positives. `estimate_noise` gives a bound that needs only the first.
 
     Parameters
     ----------
@@ -38,7 +41,7 @@ def estimate_prior(
     Returns
     -------
     float
-        The prior, clipped to [0.01, 0.95].
+        The guess, clipped to [0.01, 0.95].
 
     Examples
     --------

@@ -140,11 +140,20 @@ def _from_skops(node: State, archive: zipfile.ZipFile) -> Any:
         state["outdated"] = OUTDATED_VECTORS
     if name in ("NoiseAware", "NoiseAwareKnown"):
         state.setdefault("adjustment_", None)
+    if isinstance(state, dict) and "estimate_" in state and not state.get("adjustment_"):
+        _rename_ranges(state["estimate_"].state)
     return own_form(Stored(name, args, state or None))
 
 
 def _new(name: str, **state: Any) -> Stored:
     return Stored(name, None, state)
+
+
+def _rename_ranges(estimate: State) -> None:
+    """Upgrade a `NoiseEstimate` from labels alone, whose ranges were called intervals."""
+    for rate in ("prior", "noise_rate"):
+        estimate[f"{rate}_range_if_pure"] = estimate[f"{rate}_interval"]
+        estimate[f"{rate}_interval"] = Stored("builtins.tuple", [[0.0, 1.0]])
 
 
 def _notation(options: State) -> Stored:
@@ -215,9 +224,8 @@ def _table_model(state: State) -> Stored:
         for name, step in featurizer.state["steps"].items()
         if kinds[name] in ("number", "category")
     }
-    return _new(
-        "TableModel", **{"adjustment": None} | state, featurizer=featurizer, profiles=profiles
-    )
+    state["knows_chances"] = state.setdefault("adjustment", None) is not None
+    return _new("TableModel", **state, featurizer=featurizer, profiles=profiles)
 
 
 def _profiles(state: State) -> dict[str, Stored]:

@@ -1,4 +1,4 @@
-"""Choose a method for a table, score its rows out of fold, and fit the model to keep."""
+"""Learn from the marks: choose a method, score each row out of fold, and fit the model to keep."""
 
 import warnings
 from collections.abc import Callable
@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from pu_bench.arrays import Mask, Matrix
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.columns.features import Featurizer
 from pu_bench.columns.messages import Caution, setting
+from pu_bench.correction.bound import hidden_share_at_most
+from pu_bench.correction.calibration import Calibration
+from pu_bench.correction.folds import fit_copy
+from pu_bench.correction.link import fit_link
 from pu_bench.data.pretrained import Pretrained
+from pu_bench.data.weights import weights_of
 from pu_bench.errors import DivergedError, InputError
 from pu_bench.seeds import stream
-from pu_bench.tables import checks, estimates, grouping, importance, validation
+from pu_bench.tables import checks, grouping, importance, validation
 from pu_bench.tables.drift import profiles_of
-from pu_bench.tables.estimates import Estimates
 from pu_bench.tables.marking import MarkedTable
 from pu_bench.tables.model import TableModel
 from pu_bench.tables.negatives import WeightedSum, second_model
@@ -39,7 +43,7 @@ class Choices:
     pretrained: Pretrained | None = None
     group: str | None = None
     blocks: tuple[str, ...] = ()
-    checked: np.ndarray | None = None  # each row's true class, or NaN
+    weights: RowWeights | None = None
 
 
 @dataclass(frozen=True)
@@ -48,27 +52,26 @@ class Comparison:
 
     rows: Mask
     trials: list[Trial]  # best first
-    importances: pd.Series  # by column, greatest first
+    importances: dict[str, float]  # by column, greatest first
     without_strongest: Trial | None  # the best method again, without the strongest column
     leaking: list[str]  # columns that find the labelled rows alone, which suggests a leak
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """The model to keep, and the evidence about it."""
+    """What the marks alone give. It does not depend on any answer."""
 
     model: TableModel
-    choices: Choices
     comparison: Comparison
     best: Trial  # on all rows
-    probabilities: np.ndarray  # from each row's columns alone, by a model that did not see it
-    estimates: Estimates
-    cautions: list[Caution]
+    has_signal: bool
+    hidden_at_most: int | None  # if the marks are a random sample; None where a fault spoils it
+    faults: list[Caution]
     learnt_from_negatives: bool
 
 
 def analyse(table: MarkedTable, choices: Choices, stage: Stage) -> Analysis:
-    """Compare the methods, fit the best, estimate the counts, and check what could spoil them."""
+    """Compare the methods, fit the best, and check what could make it look better than it is."""
     s, seed = table.labelled, choices.seed
     groups = grouping.row_groups(table, choices.group, choices.blocks, seed)
     folds = grouping.assign_folds(s, groups, stream(seed, "folds"))
@@ -84,13 +87,8 @@ def analyse(table: MarkedTable, choices: Choices, stage: Stage) -> Analysis:
 
     stage("Checking the result")
     rows = np.flatnonzero(~table.negative) if table.negative.any() else slice(None)
-    best = best.judged_on(~table.negative, s)
+    best = replace(best.judged_on(~table.negative, s), models=[])
     has_signal = validation.beats_chance(best.scores[rows], s[rows], groups[rows])
-    found, pooled = (
-        estimates.from_marks(best.scores, table, choices.prior)
-        if has_signal
-        else (estimates.uninformed(best.scores, table), None)
-    )
     evidence = checks.Evidence(
         values=table.values.iloc[rows].reset_index(drop=True),
         X=X[rows],
@@ -100,27 +98,34 @@ def analyse(table: MarkedTable, choices: Choices, stage: Stage) -> Analysis:
         groups=groups[rows],
         folds=folds[rows],
         sample=comparison.rows[rows],
-        estimate=pooled,
+        has_signal=has_signal,
         leaking=comparison.leaking,
         scenario=table.scenario,
         seed=seed,
     )
-    cautions = checks.find_faults(evidence)
-    if choices.checked is not None:  # these counts assume nothing that a check could refute
-        found = estimates.with_checked(found, best.scores, X, table, choices.checked, seed)
-        cautions = [caution for caution in cautions if caution.kind in checks.WITHHOLDING]
-    elif pooled and choices.prior is None:
-        sound = checks.guarded(pooled, cautions, s[rows])
-        found = replace(found, counts=estimates.counts_of(sound, table) if sound else None)
-
+    faults, bound = checks.find_faults(evidence), None
+    if has_signal and not faults:
+        worth = grouping.independent_share(evidence.s, evidence.groups)
+        share = hidden_share_at_most(evidence.scores, evidence.s, np.full(len(evidence.s), worth))
+        bound = round(share * table.unknown.sum())
+    calibration = _best_guess(best.scores, table, choices.prior, has_signal)
     profiles = profiles_of(table.values)
-    model = TableModel(
-        best.name, featurizer, estimator, found.calibration, found.adjustment, has_signal, profiles
-    )
-    probabilities = model.probabilities(best.scores, X)
-    return Analysis(
-        model, choices, comparison, best, probabilities, found, cautions, used_negatives
-    )
+    model = TableModel(best.name, featurizer, estimator, calibration, None, has_signal, profiles)
+    return Analysis(model, comparison, best, has_signal, bound, faults, used_negatives)
+
+
+def _best_guess(
+    scores: Scores, table: MarkedTable, prior: float | None, has_signal: bool
+) -> Calibration:
+    """Guess the log-odds of the true class, as if the top rows were all positive. They only rank."""
+    if not has_signal:
+        return Calibration.uninformed(scores, table.labelled)
+    link = fit_link(scores[~table.negative], table.labelled[~table.negative], None)
+    if prior is not None:
+        return link.calibration.with_mean(prior, scores[table.population])
+    right = table.labelled.sum() * (1 - link.noise_rate)
+    shift = table.shift_to_population(link.prior * (~table.negative).sum() - right, right)
+    return replace(link.calibration, intercept=link.calibration.intercept + shift)
 
 
 def _compare(
@@ -138,7 +143,9 @@ def _compare(
 
     def tried(name: str, features: Matrix, what: str) -> Trial:
         estimator, tick = choices.estimators[name], partial(stage, what)
-        trial = cross_validate(name, estimator, features, s, folds, tick)
+        trial = cross_validate(
+            name, estimator, features, s, folds, tick, weights_of(choices.weights, rows)
+        )
         return trial.judged_on(~table.negative[rows], s)
 
     trials = validation.ranked([tried(name, X, f"Trying {name}") for name in choices.estimators])
@@ -150,9 +157,12 @@ def _compare(
     rest, without = np.flatnonzero(sources != columns[np.argmax(drops)]), None
     if len(rest) and validation.beats_chance(best.scores, s, groups[rows]):
         without = tried(best.name, X[:, rest], "Leaving a column out")
-    importances = pd.Series(drops, names[columns]).sort_values(ascending=False, kind="stable")
+    importances = {names[columns[at]]: float(drops[at]) for at in np.argsort(-drops, kind="stable")}
     leaking = names[importance.leaking(X, s, folds, sources, strengths)].tolist()
-    return Comparison(rows, trials, importances, without, leaking)
+    trials = [
+        replace(trial, models=[]) for trial in trials
+    ]  # which are large, and no longer needed
+    return Comparison(rows, trials, importances, without and replace(without, models=[]), leaking)
 
 
 def _fit_best(
@@ -169,14 +179,16 @@ def _fit_best(
     trained = _sample(s, folds, MOST_TRAINED, stream(choices.seed, "trained"))
     if not comparison.rows.all():
         tick = partial(stage, "Scoring every row")
-        best = cross_validate(best.name, estimator, X, s, folds, tick, trained)
+        best = cross_validate(best.name, estimator, X, s, folds, tick, choices.weights, trained)
     tick = partial(stage, "Learning from the known negatives")
-    second = second_model(best, estimator, X, s, table.negative, folds, trained, tick)
+    second = second_model(
+        best, estimator, X, s, table.negative, folds, trained, tick, choices.weights
+    )
     stage("Fitting the model to keep")
-    estimator.fit(X[trained], s[trained].astype(int))
+    fitted = fit_copy(estimator, X, s, choices.weights, trained)
     if second is None:
-        return best, estimator, False
-    return second.trial, second.joined(estimator, X, s, trained & (s | table.negative)), True
+        return best, fitted, False
+    return second.trial, second.joined(fitted, X, s, trained & (s | table.negative)), True
 
 
 def _sample(s: Mask, folds: np.ndarray, most: int, rng: np.random.Generator) -> Mask:

@@ -18,6 +18,7 @@ from pu_bench.seeds import child_seed, stream
 from pu_bench.tables.marking import MarkedTable
 
 BLOCKS = 25
+ROWS_PER_CASE = 10  # unmarked rows in a group, for each further mark of it that counts
 MOST_CLUSTERED = 5000  # rows from which the blocks' centres are found
 MOST_SPREAD = 0.25  # the share of a block column's variance that may lie within groups
 
@@ -57,6 +58,15 @@ def assign_folds(s: Mask, groups: np.ndarray, rng: np.random.Generator) -> np.nd
     # The groups that hold either kind of row thus come in one run, which reaches every fold.
     order = np.lexsort((rng.random(len(marks)), -marks, unmarked > 0))
     return np.asarray(np.argsort(order)[groups] % FOLDS)
+
+
+def independent_share(s: Mask, groups: np.ndarray) -> float:
+    """How many independent cases the marks are worth, over their number.
+
+    A group's marks count once, unless the group is large and mixed, as a block of a map is.
+    """
+    marks, unmarked = np.bincount(groups, s), np.bincount(groups, ~s)
+    return float(np.minimum(marks, 1 + unmarked // ROWS_PER_CASE).sum() / s.sum())
 
 
 def _shortage(s: Mask, groups: np.ndarray) -> str | None:

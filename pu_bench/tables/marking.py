@@ -4,22 +4,27 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
+import numpy as np
 import pandas as pd
+from scipy.special import logit
 
-from pu_bench.arrays import Mask
+from pu_bench.arrays import Mask, RowWeights
 from pu_bench.checks import Scenario
 from pu_bench.columns.frames import find_column, origin
 from pu_bench.columns.labels import read_label
 from pu_bench.columns.messages import Caution, joined, listed, setting
 from pu_bench.columns.options import USED, Notation
 from pu_bench.columns.schema import Schema
+from pu_bench.correction.rates import TINY
+from pu_bench.data.marks import population
+from pu_bench.data.weights import read_weights
 from pu_bench.errors import InputError
 from pu_bench.tables import positives, suspects
 
 # What an earlier fit wrote beside the user's columns. It was computed from the marks.
 OUR_COLUMNS = (
     *("pu_probability", "pu_prediction", "pu_hidden_positive", "pu_wrong_mark"),
-    *("pu_row", "pu_is_positive", "pu_key"),
+    *("pu_row", "pu_is_positive", "pu_key", "pu_answer", "pu_reasons"),
 )
 
 
@@ -71,12 +76,30 @@ class MarkedTable:
     def name(self) -> str:
         return origin(self.frame).name
 
+    @property
+    def unknown(self) -> Mask:
+        return ~self.labelled & ~self.negative
+
+    @property
+    def population(self) -> Mask:
+        """The rows among which the prior is the share of positives."""
+        return population(self.labelled, self.scenario)
+
+    def shift_to_population(self, hidden: float, right_marks: float) -> float:
+        """What turns log-odds among the marked and unknown rows into those of the population."""
+        counted = right_marks if self.scenario == "single_set" else 0
+        shares = [
+            (hidden + right_marks) / (~self.negative).sum(),
+            (hidden + counted) / self.population.sum(),
+        ]
+        return float(np.diff(logit(np.clip(shares, TINY, 1 - TINY)))[0])
+
     def description(self) -> Iterator[str]:
         """The lines that tell the user how the table was read."""
         yield from self.notes
         marks, negatives = self.labelled.sum(), self.negative.sum()
         known = f", {negatives:,} known to be negative" if negatives else ""
-        unknown = len(self.frame) - marks - negatives
+        unknown = self.unknown.sum()
         yield f"{len(self.frame):,} rows: {marks:,} marked{known} and {unknown:,} unknown"
         for kind in dict.fromkeys(self.schema.kinds.values()):
             names = (name for name, its in self.schema.kinds.items() if its == kind)
@@ -132,3 +155,20 @@ def mark_table(
         notes,
         [*marks.cautions, *cautions],
     )
+
+
+def row_weights(table: MarkedTable, name: Hashable) -> RowWeights | None:
+    """The numbers in a column of weights, as the methods take them."""
+    column = table.frame[find_column(table.frame, name, setting("weight"))]
+    schema = Schema({column.name: "number"}, table.schema.notation).for_table(
+        table.frame, Notation()
+    )
+    weights = np.asarray(schema.parse_column(column, "number")[0])
+    if not (is_usable := weights >= 0).all():
+        raise InputError(
+            f"{setting('weight', name)} needs a number, at least 0, in every row, but "
+            f"{np.sum(~is_usable):,} rows have none, such as data row {is_usable.argmin() + 1}"
+        )
+    if not (weights[table.labelled].any() and weights[table.unknown].any()):
+        raise InputError(f"{setting('weight', name)} is 0 for every mark, or for every unknown row")
+    return read_weights(weights, len(weights))

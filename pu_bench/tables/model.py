@@ -2,17 +2,20 @@
 
 import hashlib
 import json
+import warnings
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
+from numbers import Integral, Real
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from pu_bench.arrays import Matrix, Scores
+from pu_bench.arrays import Matrix, Rows, Scores
 from pu_bench.columns.features import EmbeddedText, Featurizer
-from pu_bench.columns.messages import Caution
+from pu_bench.columns.frames import tidy
+from pu_bench.columns.messages import Caution, setting
 from pu_bench.columns.options import Notation
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.checked import Adjustment
@@ -21,27 +24,125 @@ from pu_bench.saved import container, migrate
 from pu_bench.scoring import ranking_scores
 from pu_bench.tables import suspects
 from pu_bench.tables.drift import Profile, drift
-from pu_bench.tables.writing import MANIFEST
+from pu_bench.tables.reasons import Reasons
+from pu_bench.tables.writing import MANIFEST, beside
 
 FORMAT = 4
 
 
 @dataclass(frozen=True)
-class TableModel:
-    """All that is needed to score new rows. Its fields are those of the saved format."""
+class Wanted:
+    """What `predict` is asked for. `TableModel.predict` describes each."""
 
+    top: int | None = None
+    reasons: bool = False
+    miss_cost: float | None = None
+    false_alarm_cost: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.top is not None and not (isinstance(self.top, Integral) and self.top > 0):
+            raise InputError(f"{setting('top', self.top)} should be a whole number, at least 1")
+        costs = self.miss_cost, self.false_alarm_cost
+        if self.has_costs and not all(isinstance(c, Real) and 0 < c < np.inf for c in costs):
+            raise InputError(
+                f"give both {setting('miss_cost')} and {setting('false_alarm_cost')}, as numbers "
+                "above 0"
+            )
+
+    @property
+    def has_costs(self) -> bool:
+        return (self.miss_cost, self.false_alarm_cost) != (None, None)
+
+    @property
+    def threshold(self) -> float:
+        """The chance above which taking a row costs less than leaving it."""
+        miss, false_alarm = self.miss_cost or 1, self.false_alarm_cost or 1
+        return false_alarm / (miss + false_alarm)
+
+
+@dataclass(frozen=True)
+class TableModel:
+    """A model that `fit` made, as `pu_bench.load` gives it. `predict` scores new rows.
+
+    Attributes
+    ----------
+    method : str
+        The method that was chosen.
+    knows_chances : bool
+        Whether answers have made `pu_probability` a chance. If not, it only ranks the rows.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> import pu_bench
+    >>> frame = pd.DataFrame({"spend": np.linspace(0, 99.5, 200)})
+    >>> frame["is_client"] = (frame["spend"] > 60) & (frame.index % 2 == 0)
+    >>> found = pu_bench.fit_table(frame, "is_client", method="boosting", log=False, progress=False)
+    >>> with TemporaryDirectory() as folder:
+    ...     found.save(folder)
+    ...     model = pu_bench.load(folder)
+    >>> model.predict(pd.DataFrame({"spend": [10, 90]}), top=1, reasons=True)["pu_reasons"].tolist()
+    ['spend = 90 (high)']
+    """
+
+    # These fields are those of the saved format.
     method: str
     featurizer: Featurizer
     estimator: BaseEstimator
     calibration: Calibration
-    adjustment: Adjustment | None  # from checked rows
+    adjustment: Adjustment | None  # from the answers
     has_signal: bool
     profiles: dict[str, Profile]  # of the fitted columns, to compare new ones with
+    knows_chances: bool = False
+    reasons: Reasons | None = None
+
+    def predict(
+        self,
+        frame: pd.DataFrame,
+        *,
+        top: int | None = None,
+        reasons: bool = False,
+        miss_cost: float | None = None,
+        false_alarm_cost: float | None = None,
+    ) -> pd.DataFrame:
+        """Score new rows. It warns of columns that have shifted or emptied since the fit.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            It needs the columns that were learnt from, in any order, and no label.
+        top : int or None, default=None
+            Keep only so many rows, the highest first. None keeps all, in their order.
+        reasons : bool, default=False
+            Whether to add `pu_reasons`: the columns, values and words that raised each score.
+        miss_cost, false_alarm_cost : float or None, default=None
+            The costs of leaving a positive, and of taking a negative. `pu_prediction` is then 1
+            where taking the row costs less. They need a model that `knows_chances`.
+
+        Returns
+        -------
+        DataFrame
+            A copy of `frame` with `pu_probability` and `pu_prediction`.
+        """
+        wanted = Wanted(top, reasons, miss_cost, false_alarm_cost)
+        rows, added, cautions = self.score(tidy(frame), Notation(), wanted)
+        for caution in cautions:
+            warnings.warn(caution.text, stacklevel=2)
+        return beside(frame.iloc[rows], added)
 
     def score(
-        self, frame: pd.DataFrame, notation: Notation
-    ) -> tuple[dict[str, np.ndarray], list[Caution]]:
-        """The columns to add to a tidy DataFrame, and the reasons to distrust them."""
+        self, frame: pd.DataFrame, notation: Notation, wanted: Wanted
+    ) -> tuple[Rows, dict[str, np.ndarray], list[Caution]]:
+        """The rows to keep of a tidy DataFrame, the columns to add, and any cause for distrust."""
+        if wanted.has_costs and not self.knows_chances:
+            raise InputError(
+                f"{setting('miss_cost')} needs chances, and this model's scores only rank; answer "
+                f"the rows in its to_check.csv and fit again, or give {setting('top')}"
+            )
+        if wanted.reasons and not self.reasons:
+            raise InputError(
+                f"this model holds nothing for {setting('reasons', True)}; fit it again"
+            )
         fitted = self.featurizer.schema
         schema = fitted.for_table(frame, notation)
         values, cautions = schema.parse(frame)
@@ -52,7 +153,14 @@ class TableModel:
             text = "this model found no signal, so its scores mean nothing"
             cautions.append(Caution("no_signal", text))
         X = self.featurizer.transform(values)
-        return self.columns_for(self.probabilities(ranking_scores(self.estimator, X), X)), cautions
+        probabilities = self.probabilities(ranking_scores(self.estimator, X), X)
+        rows = np.arange(len(frame))
+        if wanted.top is not None:
+            rows = np.argsort(-probabilities, kind="stable")[: wanted.top]
+        added = self.columns_for(probabilities[rows], wanted.threshold)
+        if wanted.reasons and self.reasons:
+            added["pu_reasons"] = self.reasons.explain(self.featurizer, X[rows], frame.iloc[rows])
+        return rows, added, cautions
 
     def probabilities(self, scores: Scores, X: Matrix) -> np.ndarray:
         if self.adjustment is None:
@@ -60,13 +168,15 @@ class TableModel:
         logits = self.adjustment.logits(self.calibration.logits(scores), X)
         return Calibration(1.0, 0.0).probabilities(logits)
 
-    def columns_for(self, probabilities: np.ndarray) -> dict[str, np.ndarray]:
+    def columns_for(
+        self, probabilities: np.ndarray, threshold: float = 0.5
+    ) -> dict[str, np.ndarray]:
         """What is added to the user's rows. With no signal, no row is called positive."""
-        called = (probabilities > 0.5) & self.has_signal
+        called = (probabilities > threshold) & self.has_signal
         return {"pu_probability": probabilities, "pu_prediction": called.astype(int)}
 
     def save(self, folder: Path) -> None:
-        """Write the two files, unless `load_model` would refuse them."""
+        """Write the two files, unless `load` would refuse them."""
         try:
             content = container.dumps(self)
             container.loads(content)
@@ -93,8 +203,27 @@ class TableModel:
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
-def load_model(folder: Path) -> TableModel:
-    """The model that `TableModel.save` wrote in this folder."""
+def load(folder: str | Path) -> TableModel:
+    """Open the model that `pu-bench fit` or `TableFit.save` wrote. No code in it is run.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The folder that holds `model.json`.
+
+    Returns
+    -------
+    TableModel
+        Its `predict(frame)` gives the scores of `pu-bench predict`.
+
+    Examples
+    --------
+    >>> import pu_bench
+    >>> pu_bench.load("nowhere")
+    Traceback (most recent call last):
+    pu_bench.errors.InputError: nowhere has no model.json; give the folder that pu-bench fit wrote
+    """
+    folder = Path(folder).expanduser()
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} has no {MANIFEST}; give the folder that pu-bench fit wrote")
     try:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from pu_bench.arrays import Mask, Matrix, Scores
-from pu_bench.correction.folds import FOLDS
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
+from pu_bench.correction.folds import FOLDS, fit_copy
 from pu_bench.metrics import ranking_metrics
 from pu_bench.scoring import ranking_scores
 from pu_bench.tables.validation import Trial, cross_validate
@@ -34,10 +34,11 @@ class SecondModel:
     trial: Trial
     estimator: BaseEstimator
     weights: list[float]
+    row_weights: RowWeights | None
 
     def joined(self, first: BaseEstimator, X: Matrix, s: Mask, rows: Mask) -> WeightedSum:
         """The sum to keep. `rows` are marked or known to be negative."""
-        second = clone(self.estimator).fit(X[rows], s[rows].astype(int))
+        second = fit_copy(self.estimator, X, s, self.row_weights, rows)
         return WeightedSum([first, second], self.weights)
 
 
@@ -50,6 +51,7 @@ def second_model(
     folds: np.ndarray,
     trained: Mask,
     tick: Callable[[], object],
+    row_weights: RowWeights | None,
 ) -> SecondModel | None:
     """None if the negatives are too few, or the sum ranks no better than `first` does.
 
@@ -60,7 +62,9 @@ def second_model(
         return None
     if "prior" in estimator.get_params():  # the user's is that of the whole table
         estimator = clone(estimator).set_params(prior=float(s[s | negative].mean()))
-    second = cross_validate(first.name, estimator, X, s, folds, tick, trained & (s | negative))
+    second = cross_validate(
+        first.name, estimator, X, s, folds, tick, row_weights, trained & (s | negative)
+    )
     scores = np.stack([first.scores, second.scores])
     scales = 1 / scores.std(axis=1).clip(1e-12)
 
@@ -70,4 +74,6 @@ def second_model(
     weights = max((scales * [1 - share, share] for share in SHARES), key=auc)
     if not weights[1]:
         return None
-    return SecondModel(Trial.of(first.name, weights @ scores, [], s), estimator, weights.tolist())
+    return SecondModel(
+        Trial.of(first.name, weights @ scores, [], s), estimator, weights.tolist(), row_weights
+    )

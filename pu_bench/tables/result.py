@@ -1,46 +1,55 @@
 """What a fit found, as DataFrames and as a saved folder."""
 
+import copy
 import json
 import warnings
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
-from pu_bench.columns.frames import tidy
-from pu_bench.columns.options import Notation
-from pu_bench.correction.shares import IntervalEstimate
+from pu_bench.arrays import Rows
+from pu_bench.columns.messages import Caution
 from pu_bench.drafts import drafting
-from pu_bench.tables import page, to_check, writing
-from pu_bench.tables.analysis import Analysis
-from pu_bench.tables.answer import Answer
-from pu_bench.tables.marking import MarkedTable
-from pu_bench.tables.validation import TOP_SHARES
+from pu_bench.errors import TableWarning
+from pu_bench.tables import page, reuse, writing
+from pu_bench.tables.analysis import Analysis, Choices
+from pu_bench.tables.findings import Findings
+from pu_bench.tables.model import TableModel
+from pu_bench.tables.reasons import Reasons
+from pu_bench.tables.review import sheet
+from pu_bench.tables.review.lines import ANSWER, ANSWERED, FILE, LISTED_ANSWER
+from pu_bench.tables.review.progress import Review
+from pu_bench.tables.review.rounds import Rounds
 
 
 class TableFit:
-    """The result of `pu_bench.fit_table`: every row's score, the estimates, and the model.
+    """The result of `pu_bench.fit_table`: every row's score, the rows to answer, and the model.
 
     Attributes
     ----------
     scores : DataFrame
-        The table with its own index, and two more columns. `pu_probability` is the chance that the
-        row is positive, from a model that did not see it. `pu_prediction` is 1 above one half.
+        The table with its own index, and two more columns. `pu_probability` ranks the rows, from a
+        model that did not see their marks. Answers make it the chance that a row is positive.
+        `pu_prediction`, the best guess, is 1 above one half.
     candidates : DataFrame
-        The unknown rows, likeliest first. `pu_hidden_positive` is the chance of being positive,
-        given that the row has no label. It is empty if no signal was found.
+        The unknown rows, likeliest first, with `pu_reasons` and `pu_answer`. `pu_hidden_positive`
+        is the chance of being positive, given that the row has no label, or NaN until answers fix
+        it. There is no row if no signal was found.
     doubtful_marks : DataFrame
-        The labelled rows, by `pu_wrong_mark`, the chance that the label is wrong. It is empty if
-        no signal was found.
+        The same for the labelled rows, with `pu_wrong_mark`, the chance that the label is wrong.
     to_check : DataFrame
-        A random sample of rows, without their labels. Fill in `pu_is_positive` with "yes" or "no",
-        and fit again with it as `checked`.
+        The earlier answers, and below them the next rows to answer, without their labels. Fill in
+        `pu_is_positive` with "yes" or "no", and fit again with it as `checked`.
     summary : dict
-        What summary.json holds: `hidden_positives`, `prior`, `noise_rate`, their intervals,
-        `warnings`, `trust`, `method`, `pu_auc` and more.
+        What summary.json holds: `hidden_positives_at_most`, `hidden_positives`, `found_share`,
+        `can_stop`, `warnings`, `trust`, `method`, `pu_auc` and more.
     findings : list of str
-        The result in three sentences.
+        The result in a few sentences, of which the last says what to do next.
     cautions : list of str
         What may be wrong with the table or the result, and what to do about it.
 
@@ -57,95 +66,94 @@ class TableFit:
     def __init__(
         self,
         frame: pd.DataFrame,
-        table: MarkedTable,
+        choices: Choices,
         analysis: Analysis,
+        rounds: Rounds,
+        batch_size: int,
+        cautions: list[Caution],
     ) -> None:
-        self._frame, self.table, self.analysis = frame.copy(deep=False), table, analysis
-        self._model, self._probabilities = analysis.model, analysis.probabilities
-        self._lists = self._ranked()
-        cautions, chances = (
-            [*analysis.cautions, *table.cautions],
-            self._lists["candidates"].to_numpy(),
+        self._frame, self.table = frame.copy(deep=False), rounds.finder.table
+        self.choices, self.analysis = choices, analysis
+        model, scores = analysis.model, analysis.best.scores
+        self._X = model.featurizer.transform(self.table.values)
+        logits = model.calibration.logits(scores)
+        self._review = Review.of(rounds, logits, self._X, batch_size, choices.seed)
+        model = replace(model, adjustment=self._review.adjustment)
+        self._probabilities = model.probabilities(scores, self._X)
+        self._findings = Findings(
+            self.table, analysis, self._review, choices.prior, self._probabilities, cautions
         )
-        self._answer = Answer(table, analysis, cautions, chances)
+
+    @cached_property
+    def _model(self) -> TableModel:
+        model, scores = self.analysis.model, logit(self._probabilities)
+        return replace(
+            model,
+            adjustment=self._review.adjustment,
+            has_signal=self._findings.has_signal,
+            knows_chances=self._review.knows_chances,
+            reasons=Reasons.of(model.featurizer, self._X, scores, self.choices.seed),
+        )
 
     def __repr__(self) -> str:
-        verdict = self._answer.verdict
-        lines = [f"Method: {self._model.method}", *self.findings, verdict.heading]
-        return "\n".join([*lines, *(f"  {reason}" for reason in verdict.reasons)])
+        verdict, (*findings, next_step) = self._findings.verdict, self.findings
+        reasons = (f"  {reason}" for reason in verdict.reasons)
+        lines = [
+            f"Method: {self.analysis.best.name}",
+            *findings,
+            verdict.heading,
+            *reasons,
+            next_step,
+        ]
+        return "\n".join(lines)
 
     @property
     def scores(self) -> pd.DataFrame:
-        return _beside(self._frame, self._model.columns_for(self._probabilities))
+        return writing.beside(self._frame, self._model.columns_for(self._probabilities))
 
     @property
     def candidates(self) -> pd.DataFrame:
-        return self._listed(self._lists["candidates"])
+        return self._beside_rows(self._candidates)
 
     @property
     def doubtful_marks(self) -> pd.DataFrame:
-        return self._listed(self._lists["doubtful_marks"])
+        return self._beside_rows(self._doubtful_marks)
 
     @property
     def to_check(self) -> pd.DataFrame:
-        theirs, ours = self._to_check(self._frame)
-        joined = _beside(theirs, ours).astype({to_check.ANSWER: object})
+        review = self._review
+        ours, theirs = sheet.lay_out(review.lines, self._frame, review.rounds.finder)
+        joined = writing.beside(theirs, ours).astype({ANSWER: object})
         return joined[[*ours, *joined.columns[: -len(ours)]]]
 
     @property
     def summary(self) -> dict[str, Any]:
-        answer, best, counts = self._answer, self.analysis.best, self.analysis.estimates.counts
-        rates, tops = counts and counts.rates, answer.in_top()
-        return {
-            "rows": len(self.table.labelled),
-            "labelled": int(self.table.labelled.sum()),
-            "known_negatives": int(self.table.negative.sum()),
-            "checked": answer.checked,
-            "method": best.name,
-            "signal": self._model.has_signal,
-            "prior": rates and rates.prior,
-            "prior_interval": rates and rates.prior_interval and list(rates.prior_interval),
-            "noise_rate": rates and rates.noise_rate,
-            "noise_rate_interval": rates and list(rates.noise_rate_interval),
-            "hidden_positives": counts and round(counts.hidden.value),
-            "hidden_positives_interval": counts and _whole(counts.hidden),
-            "positives_in_top": {
-                str(size): {"expected": round(count.value), "interval": _whole(count)}
-                for size, count in tops.items()
-            },
-            "pu_auc": best.auc,
-            "marks_in_top": {
-                f"{share:.0%}": n for share, n in zip(TOP_SHARES, best.found, strict=True)
-            },
-            "trust": answer.verdict.level,
-            "warnings": [{"kind": c.kind, "text": c.text} for c in answer.cautions],
-        }
+        return copy.deepcopy(self._findings.summary)
 
     @property
     def findings(self) -> list[str]:
-        return self._answer.sentences
+        return list(self._findings.sentences)
 
     @property
     def cautions(self) -> list[str]:
-        return [caution.text for caution in self._answer.cautions]
+        return [caution.text for caution in self._findings.cautions]
 
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Score new rows. It warns of columns that have shifted or emptied since the fit.
+    def predict(self, frame: pd.DataFrame, **options: Any) -> pd.DataFrame:
+        """Score new rows, as the model that `pu_bench.load` opens does.
 
         Parameters
         ----------
         frame : DataFrame
             It needs the columns that were learnt from, in any order, and no label.
+        **options
+            `top`, `reasons`, `miss_cost` and `false_alarm_cost`, as for `TableModel.predict`.
 
         Returns
         -------
         DataFrame
             A copy of `frame` with `pu_probability` and `pu_prediction`.
         """
-        added, cautions = self._model.score(tidy(frame), Notation())
-        for caution in cautions:
-            warnings.warn(caution.text, stacklevel=2)
-        return _beside(frame, added)
+        return self._model.predict(frame, **options)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write the folder that `pu-bench fit` writes, and that `pu-bench predict` opens.
@@ -155,62 +163,66 @@ class TableFit:
         folder : str or Path
             A new or empty folder.
         overwrite : bool, default=False
-            Whether to replace a model that is there. Other files beside it stay, and so does a
-            `to_check.csv` in which someone has written.
+            Whether to replace a model that is there. Other files beside it stay, and so does
+            any that holds an answer or a note which this fit was not given.
 
         Raises
         ------
         InputError
             If the folder cannot be used, or the estimator is not scikit-learn's or pu-bench's.
         """
-        folder, cells, lists = Path(folder).expanduser(), self.table.frame, self._lists
+        folder, cells, review = Path(folder).expanduser(), self.table.frame, self._review
         writing.check_folder(folder, overwrite)
+        lists = {"candidates": self._candidates, "doubtful_marks": self._doubtful_marks}
         with drafting(folder) as draft:
             self._model.save(draft)
+            reuse.save(reuse.fingerprint(self.table, self.choices), self.analysis, draft)
             scored = self._model.columns_for(self._probabilities)
             writing.write_rows(cells, scored, draft / "scores.csv")
-            for name, ranked in lists.items():
-                rows = cells.iloc[ranked.index]
-                writing.write_rows(rows, self._list_columns(ranked), draft / f"{name}.csv")
-            if not to_check.was_edited(folder / to_check.FILE, self.table):
-                writing.write_rows(*self._to_check(cells), draft / to_check.FILE, ours_first=True)
-            page.write_page(self._answer, lists, draft / "report.html")
+            for name, ours in lists.items():
+                writing.write_rows(cells.iloc[ours.index], _arrays(ours), draft / f"{name}.csv")
+            asked, theirs = sheet.lay_out(review.lines, cells, review.rounds.finder)
+            writing.write_rows(theirs, asked, draft / FILE, ours_first=True)
+            page.write_page(self._findings, lists, draft / "report.html")
             (draft / "summary.json").write_text(json.dumps(self.summary, indent=2) + "\n")
+            for name in sheet.files_with_other_work(folder, review):
+                (draft / name).unlink()
+                text = f"{folder / name} holds work that this fit was not given, so it is kept"
+                warnings.warn(text, TableWarning, stacklevel=2)
+            sheet.keep_if_misread(folder / FILE, review.lines)
 
-    def _to_check(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-        """The user's columns of the rows to check, and ours."""
-        table, choices = self.table, self.analysis.choices
-        rows = to_check.draw(table, choices.seed)
-        ours = to_check.own_columns(table, rows, choices.checked)
-        return frame.iloc[rows, to_check.shown_columns(table)], ours
+    @cached_property
+    def _candidates(self) -> pd.DataFrame:
+        rows, featurizer = self._findings.candidates, self._model.featurizer
+        assert self._model.reasons
+        reasons = self._model.reasons.explain(
+            featurizer, self._X[rows], self.table.frame.iloc[rows]
+        )
+        listed = self._listed(rows, "pu_hidden_positive", self._review.positive[rows])
+        return listed.assign(pu_reasons=reasons)
 
-    def _ranked(self) -> dict[str, pd.Series]:
-        """For each kind of row, the chance that its label or lack of one misleads, by position."""
-        s, positive = self.table.labelled, self.analysis.estimates.positive
-        order = np.lexsort((-self._probabilities, -positive))
-        order = order if self._model.has_signal else order[:0]
-        unknown, labelled = order[~(s | self.table.negative)[order]], order[s[order]][::-1]
-        return {
-            "candidates": pd.Series(positive[unknown], unknown, name="pu_hidden_positive"),
-            "doubtful_marks": pd.Series(1 - positive[labelled], labelled, name="pu_wrong_mark"),
-        }
+    @cached_property
+    def _doubtful_marks(self) -> pd.DataFrame:
+        rows = self._findings.doubtful_marks
+        return self._listed(rows, "pu_wrong_mark", 1 - self._review.positive[rows])
 
-    def _list_columns(self, ranked: pd.Series) -> dict[str, np.ndarray]:
-        rows = ranked.index.to_numpy()
-        return {
+    def _listed(self, rows: Rows, name: str, chances: np.ndarray) -> pd.DataFrame:
+        """Our columns of a list, indexed by position. A chance that is not known is left empty."""
+        review = self._review
+        truths, is_known = review.rounds.truths[rows], review.knows_chances | review.answered[rows]
+        columns = {
             "pu_row": rows + 1,
             "pu_probability": self._probabilities[rows],
-            ranked.name: ranked.to_numpy(),
+            name: np.where(is_known, chances, np.nan),
+            LISTED_ANSWER: np.select(
+                [truths == 1, truths == 0], [f"{ANSWERED}yes", f"{ANSWERED}no"], ""
+            ),
         }
+        return pd.DataFrame(columns, rows)
 
-    def _listed(self, ranked: pd.Series) -> pd.DataFrame:
-        return _beside(self._frame.iloc[ranked.index], self._list_columns(ranked))
-
-
-def _whole(count: IntervalEstimate) -> list[int]:
-    return [int(np.floor(count.low)), int(np.ceil(count.high))]
+    def _beside_rows(self, ours: pd.DataFrame) -> pd.DataFrame:
+        return writing.beside(self._frame.iloc[ours.index], _arrays(ours))
 
 
-def _beside(frame: pd.DataFrame, added: dict[str, np.ndarray]) -> pd.DataFrame:
-    """A copy of the user's columns, then ours."""
-    return frame.set_axis(writing.apart_from(frame.columns, added), axis=1).assign(**added)
+def _arrays(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+    return {name: column.to_numpy() for name, column in frame.items()}

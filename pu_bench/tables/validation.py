@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 from sklearn.base import BaseEstimator
 
-from pu_bench.arrays import Mask, Matrix, RawFeatures
+from pu_bench.arrays import Mask, Matrix, RawFeatures, RowWeights
 from pu_bench.correction.folds import FOLDS, out_of_fold
 from pu_bench.metrics import auc_error_by_chance, ranking_metrics
 from pu_bench.scoring import ranking_scores
@@ -49,6 +49,7 @@ def cross_validate(
     s: Mask,
     folds: np.ndarray,
     tick: Callable[[], object],
+    weights: RowWeights | None = None,
     trained: Mask | bool = True,
 ) -> Trial:
     """Every row is scored, but only the `trained` ones are learnt from."""
@@ -60,7 +61,7 @@ def cross_validate(
     splits = [
         (np.flatnonzero(trained & (folds != n)), np.flatnonzero(folds == n)) for n in range(FOLDS)
     ]
-    return Trial.of(name, *out_of_fold(estimator, X, s, splits, score), s)
+    return Trial.of(name, *out_of_fold(estimator, X, s, splits, score, weights), s)
 
 
 def marks_found(s: Mask, scores: np.ndarray) -> list[float]:

@@ -13,6 +13,7 @@ from pu_bench.columns.messages import setting
 from pu_bench.drafts import DRAFT, drafting
 from pu_bench.errors import InputError
 from pu_bench.report.spreadsheets import without_formulas
+from pu_bench.tables.review.lines import ANSWER, FILE, LISTED_ANSWER
 
 MANIFEST = "model.json"  # the file by which a folder is known to hold a model
 # What a system, or a save that was killed, leaves in a folder that is otherwise empty.
@@ -28,17 +29,31 @@ def apart_from(theirs: Iterable[Hashable], ours: Collection[str]) -> list[Hashab
     return names
 
 
+def beside(frame: pd.DataFrame, added: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """A copy of the user's columns, then ours."""
+    return frame.set_axis(apart_from(frame.columns, added), axis=1).assign(**added)
+
+
 def write_rows(
     cells: pd.DataFrame, added: Mapping[str, np.ndarray], path: Path, *, ours_first: bool = False
 ) -> None:
     """The user's cells as typed, and ours."""
-    names = apart_from(cells, added)
-    theirs = (without_formulas(pd.Series(as_text(cells[name]), dtype=str)) for name in cells)
-    columns = [pa.array(column) for column in (*theirs, *added.values())]
+    names = apart_from(
+        cells, [*added, ANSWER, LISTED_ANSWER]
+    )  # a later fit would take those columns for answers
+    ours = (pd.Series(values) for values in added.values())
+    columns = [_as_cells(column) for _, column in cells.items()]
+    columns += [
+        _as_cells(c) if c.dtype.kind == "O" else pa.array(c, from_pandas=True) for c in ours
+    ]
     header = [*without_formulas(pd.Series(names, dtype=str)), *added]
     order = np.roll(np.arange(len(header)), len(added) * ours_first).tolist()
     with path.open("wb") as file:
         pyarrow.csv.write_csv(pa.table(columns, header).select(order), file)
+
+
+def _as_cells(column: pd.Series) -> pa.Array:
+    return pa.array(without_formulas(pd.Series(as_text(column), dtype=str)))
 
 
 def check_file(path: Path, overwrite: bool) -> None:
@@ -47,6 +62,8 @@ def check_file(path: Path, overwrite: bool) -> None:
         raise InputError(f"{path} is a folder; name a file")
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a device or a pipe; name a file")
+    if path.name == FILE and (path.parent / MANIFEST).exists():
+        raise InputError(f"{path} is where that model's answers are kept; name another file")
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists; add {setting('overwrite', True)} to replace it")
     _check_writable(path.resolve().parent)

@@ -33,7 +33,8 @@ def main() -> None:
         found = json.loads((folder / "model" / "summary.json").read_text())
     print(
         f"{used['ended']:.0f} s, {used['cpu']:.0f} CPU s, {used['memory'] / 1e9:.1f} GB; "
-        f"{found['method']}, AUC {found['pu_auc']:.4f}, prior {found['prior']:.3f} against a true 0.2"
+        f"{found['method']}, AUC {found['pu_auc']:.4f}, "
+        f"prior at most {found['prior_at_most']:.3f} against a true 0.2"
     )
 
 

@@ -50,7 +50,7 @@ def main() -> None:
             f"{used['ended'] / bank['ended']:.1f} and {used['cpu'] / bank['cpu']:.1f} times bank's; "
             f"{found['method']}; AUC {found['pu_auc']:.3f} of the marks, and "
             f"{roc_auc_score(y[~s], scores[~s]):.3f} of the truth among unmarked rows; "
-            f"{found.get('hidden_positives')} {found.get('hidden_positives_interval')} hidden against a "
+            f"at most {found['hidden_positives_at_most']} hidden against a "
             f"true {(y & ~s).sum()}; trust {found.get('trust')}; "
             f"warnings {[warning['kind'] for warning in found.get('warnings', [])]}"
         )

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 
 from pu_bench.saved import container
 from pu_bench.tables import analysis
-from pu_bench.tables.model import TableModel, load_model
+from pu_bench.tables.model import TableModel, load
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = "fit a.csv --label mark --out model --method two_step"
@@ -43,7 +43,7 @@ def test_the_lists_the_estimates_and_the_log(cli, table, store):
     assert "88 marked and 312 unknown" in reply.out
     assert "left out, identifier: id" in reply.out
     found = summary(folder)
-    assert (found["prior"], found["noise_rate"]) == pytest.approx((0.4, 0.09), abs=0.05)
+    assert 80 <= found["hidden_positives_at_most"] < 130
     scores, candidates, doubtful = (
         pd.read_csv(f"{folder}/{name}.csv", dtype={"id": str})
         for name in ("scores", "candidates", "doubtful_marks")
@@ -52,10 +52,10 @@ def test_the_lists_the_estimates_and_the_log(cli, table, store):
     assert scores["pu_prediction"].eq(scores.index < 160).mean() > 0.97
     assert (len(candidates), set(candidates["pu_row"][:70]) <= set(range(81, 161))) == (312, True)
     assert set(doubtful["id"][:8]) == set(table["id"][392:])
-    assert doubtful["pu_wrong_mark"][:8].min() > 0.5 > doubtful["pu_wrong_mark"][9:].max()
     assert "strongest column is <code>x</code>" in Path(folder, "report.html").read_text()
     (run,) = store.backend.search("")
-    assert (run.data.metrics["prior/used"], store.runs()) == (found["prior"], [])
+    assert run.data.metrics["data/hidden_positives_at_most"] == found["hidden_positives_at_most"]
+    assert ("prior/used" in run.data.metrics, store.runs()) == (False, [])
 
 
 def test_a_given_prior_is_the_mean_probability(cli, table):
@@ -81,7 +81,7 @@ def test_pure_noise_gets_no_figures_though_its_rows_are_repeated(cli, table):
     assert "No signal" in cli(QUICK.replace("two_step", "boosting")).out
     scores = pd.read_csv("model/scores.csv")
     assert roc_auc_score(scores["mark"], scores["pu_probability"]) == pytest.approx(0.5, abs=0.1)
-    assert (summary()["prior"], len(pd.read_csv("model/candidates.csv"))) == (None, 0)
+    assert (summary()["prior_at_most"], len(pd.read_csv("model/candidates.csv"))) == (None, 0)
 
 
 def test_a_giveaway_is_named_and_names_stay_text(cli, table, monkeypatch):
@@ -105,8 +105,7 @@ def test_a_thousand_long_column_names_are_logged(cli, table, store):
         "a long name " * 9
     )
     wide.assign(mark=np.arange(30) < 10).to_csv("a.csv", index=False)
-    assert cli(QUICK).err.count("warning: ") == 1
-    assert kinds_of_warning() == ["few_marks"]
+    assert cli(QUICK).err == ""
     assert store.backend.search("")[0].data.params["columns"].startswith("a long name")
 
 
@@ -130,7 +129,7 @@ def test_a_model_is_replaced_only_when_asked_and_only_whole(cli, table, monkeypa
         ("--ignore x --ignore colour", "no column to learn from"),
         ("--group colour", "88 marked in 2 groups"),
         ("--prior 15", "between 0 and 1"),
-        ("--prior 0.01", "cannot hold"),
+        ("--weight colour", "needs a number"),
         ("--method supervised", "choose from bagging"),
         ("--label colour", "--positive"),
     ],
@@ -214,7 +213,7 @@ def test_the_folder_that_is_there_takes_the_files_and_the_fit_is_logged(
     monkeypatch.chdir("empty")
     reply = cli(QUICK.replace("a.csv", "../a.csv"), "--out . --tracking-uri", [str(store)])
     assert (reply.code, reply.err, Path("../empty").stat().st_ino) == (0, "", inode)
-    assert store.backend.search("")[0].data.metrics["prior/used"] == summary(".")["prior"]
+    assert store.backend.search("")[0].data.metrics["validation/pu_auc"] == summary(".")["pu_auc"]
 
 
 @pytest.mark.parametrize("out", ["a.csv/model", "new/" + "long" * 100])
@@ -271,7 +270,7 @@ def test_a_restarting_index_is_neither_a_feature_nor_a_group(cli, table):
     pd.concat(parts).to_csv("a.csv")
     reply = cli(QUICK)
     assert ("identifier: column 1, id" in reply.out, "one fold" in reply.out) == (True, False)
-    assert summary()["prior"] == pytest.approx(0.4, abs=0.05)
+    assert 0.4 < summary()["prior_at_most"] < 0.55
 
 
 @pytest.mark.parametrize(("jitter", "flags"), [(0, ""), (0.01, "--block x --block z")])
@@ -282,7 +281,7 @@ def test_copies_and_sites_that_were_marked_at_random_show_no_signal(cli, store, 
     frame.to_csv("a.csv", index=False)
     if jitter:
         assert "--group" in cli(QUICK, "--method forest").err
-        assert (kinds_of_warning(), summary()["prior"]) == (["clustered_marks"], None)
+        assert (kinds_of_warning(), summary()["prior_at_most"]) == (["clustered_marks"], None)
     assert "No signal" in cli(QUICK, "--method forest --overwrite", flags).out
 
 
@@ -290,11 +289,11 @@ def test_a_large_table_is_learnt_from_in_part_and_scored_whole(cli, table, monke
     monkeypatch.setattr(analysis, "MOST_COMPARED", 100)
     monkeypatch.setattr(analysis, "MOST_TRAINED", 200)
     cli(QUICK, "--method noise_aware")
-    assert len(load_model(Path("model")).estimator.held_out_logits_) < 220
+    assert len(load("model").estimator.held_out_logits_) < 220
     assert pd.read_csv("model/scores.csv")["pu_prediction"].eq(table.index < 160).mean() > 0.97
 
 
 def test_errors_name_flags(cli, table):
-    assert "--prior 0.01 cannot hold" in cli(QUICK, "--prior 0.01").err
+    assert "contradicts --prior 0.01" in cli(QUICK, "--prior 0.01").err
     table.assign(day=["01/02/2024", "03/04/2024"] * 200).to_csv("a.csv")
-    assert "give --date-order dmy or" in cli(QUICK).err
+    assert "give --date-order dmy or" in cli(QUICK, "--overwrite").err

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from pu_bench import estimate_noise, rows_to_check
-from pu_bench.correction.checked import fit_adjustment
+from pu_bench.correction.checked import estimate_from_checked, fit_correction
 
 
 def look_alikes(n=1500, seed=0):
@@ -19,6 +19,12 @@ def check(y, rows):
     checked = np.full(len(y), np.nan)
     checked[rows] = y[rows]
     return checked
+
+
+def estimate(logits, X, s, checked, scenario):
+    return estimate_from_checked(
+        fit_correction(logits, X, s, checked, scenario, 0), s, checked, scenario
+    )
 
 
 def holds(interval, value):
@@ -38,7 +44,7 @@ def test_intervals_cover_whether_the_model_is_misled_useless_or_backwards(
     for seed in range(100):
         checked = check(y, rows_to_check(s, 100, seed))
         features = X if with_features else None
-        found = fit_adjustment(sign * logits, features, s, checked, scenario, 0).estimate
+        found = estimate(sign * logits, features, s, checked, scenario)
         values.append([found.prior, found.noise_rate])
         intervals.append([found.prior_interval, found.noise_rate_interval])
     low, high = np.moveaxis(intervals, 2, 0)
@@ -53,7 +59,7 @@ def test_intervals_cover_whether_the_model_is_misled_useless_or_backwards(
 def test_new_rows_are_told_from_their_look_alikes(convert, sign):
     X, s, y, logits = look_alikes()
     checked = check(y, rows_to_check(s))
-    found = fit_adjustment(sign * logits, convert(X), s, checked, "single_set", 0)
+    found = fit_correction(sign * logits, convert(X), s, checked, "single_set", 0).adjustment
     X, _, y, logits = look_alikes(seed=1)
     assert ((logits > 0) == y).mean() < 0.87
     assert ((found.logits(sign * logits, convert(X)) > 0) == y).mean() > 0.95
@@ -62,22 +68,21 @@ def test_new_rows_are_told_from_their_look_alikes(convert, sign):
 @pytest.mark.parametrize("scenario", ["single_set", "case_control"])
 def test_with_every_row_checked_nothing_is_guessed(scenario):
     _, s, y, logits = look_alikes()
-    found = fit_adjustment(logits, None, s, y.astype(float), scenario, 0)
+    found = fit_correction(logits, None, s, y.astype(float), scenario, 0)
+    rates = estimate(logits, None, s, y.astype(float), scenario)
     prior = y.mean() if scenario == "single_set" else y[~s].mean()
-    assert found.estimate.prior == pytest.approx(prior)
-    assert found.estimate.noise_rate_interval == pytest.approx([1 - y[s].mean()] * 2)
-    np.testing.assert_array_equal(found.wrong_label_probability, np.where(s, ~y, np.nan))
+    assert rates.prior == pytest.approx(prior)
+    assert rates.noise_rate_interval == pytest.approx([1 - y[s].mean()] * 2)
+    np.testing.assert_array_equal(found.positive, y)
     assert np.mean(
-        1 / (1 + np.exp(-found.logits(logits, None)))[~s | (scenario == "single_set")]
+        1 / (1 + np.exp(-found.adjustment.logits(logits, None)))[~s | (scenario == "single_set")]
     ) == pytest.approx(prior, abs=1e-3)
 
 
 def test_a_kind_of_row_that_is_never_checked_stays_unknown():
     X, s, y, logits = look_alikes()
     labelled, unlabelled = (
-        fit_adjustment(
-            logits, X, s, check(y, np.flatnonzero(kind)[:80]), "case_control", 0
-        ).estimate
+        estimate(logits, X, s, check(y, np.flatnonzero(kind)[:80]), "case_control")
         for kind in (s, ~s)
     )
     assert labelled.prior_interval == (0, 1)
@@ -91,12 +96,13 @@ def test_few_answers_of_one_class_with_constant_features_and_infinite_logits(cou
     X, s, _, logits = look_alikes(300)
     X, logits = np.ones_like(X), np.inf * logits
     checked = check(np.full(300, truth), rows_to_check(s, count))
-    found = fit_adjustment(logits, X, s, checked, "single_set", 0)
-    assert np.isfinite(found.logits(logits, X)).all()
-    assert 0 < found.estimate.prior < 1
-    assert holds(found.estimate.prior_interval, found.estimate.prior)
-    assert holds(found.estimate.noise_rate_interval, 1 - truth)
-    assert 0 < np.ptp(found.estimate.noise_rate_interval) < 1
+    adjustment = fit_correction(logits, X, s, checked, "single_set", 0).adjustment
+    assert np.isfinite(adjustment.logits(logits, X)).all()
+    found = estimate(logits, X, s, checked, "single_set")
+    assert 0 < found.prior < 1
+    assert holds(found.prior_interval, found.prior)
+    assert holds(found.noise_rate_interval, 1 - truth)
+    assert 0 < np.ptp(found.noise_rate_interval) < 1
 
 
 def test_estimate_noise_sees_look_alikes_only_with_checked_rows():

@@ -15,5 +15,5 @@ def test_with_hard_targets_and_no_offset_it_is_scikit_learns():
 
 
 def test_it_undoes_a_far_offset_to_meet_soft_targets():
-    w, _ = fit_logistic(np.ones((50, 1)), np.full(50, 0.2), np.full(50, 20), np.array([1e3]))
+    w, *_ = fit_logistic(np.ones((50, 1)), np.full(50, 0.2), np.full(50, 20), np.array([1e3]))
     assert w == pytest.approx([logit(0.2) - 20], abs=1e-3)

@@ -29,7 +29,7 @@ def test_the_estimates_and_the_probabilities_are_of_the_true_class(rate, scenari
     X, s, y = noisy(gaussians(), rate, scenario)
     found = estimate_noise(X, s, scenario=scenario)
     assert (found.prior, found.noise_rate) == pytest.approx((0.4, rate), abs=0.04)
-    assert found.prior_interval[0] < found.prior < found.prior_interval[1]
+    assert found.prior_range_if_pure[0] < found.prior < found.prior_range_if_pure[1]
     assert estimate_prior(X, s, "corrected", scenario=scenario) == pytest.approx(0.4, abs=0.04)
     model = make_estimator("noise_aware", scenario=scenario, random_state=0).fit(X, s)
     fresh = gaussians(seed=1)
@@ -42,9 +42,9 @@ def test_the_estimates_and_the_probabilities_are_of_the_true_class(rate, scenari
 
 
 @pytest.mark.parametrize("rate", [0.0, 0.2])
-def test_the_intervals_cover_the_truth(rate):
+def test_the_ranges_cover_the_truth_where_their_assumptions_hold(rate):
     found = [estimate_noise(*noisy(gaussians(k, 600), rate, seed=k)[:2]) for k in range(20)]
-    intervals = np.array([estimate.noise_rate_interval for estimate in found])
+    intervals = np.array([estimate.noise_rate_range_if_pure for estimate in found])
     assert np.sum((intervals[:, 0] <= rate) & (rate <= intervals[:, 1])) >= 17
     assert np.ptp(intervals, axis=1).mean() < 0.3
 

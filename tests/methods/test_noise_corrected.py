@@ -34,7 +34,7 @@ def test_any_classifier_gives_the_rates_and_the_class(noisy, estimator):
     X, s, y = noisy
     model = NoiseCorrected(estimator, random_state=0).fit(X, s)
     assert (model.prior_, model.noise_rate_) == pytest.approx((0.4, np.mean(~y[s])), abs=0.05)
-    assert model.prior_interval_[0] < 0.4 < model.prior_interval_[1]
+    assert model.estimate_.prior_range_if_pure[0] < 0.4 < model.estimate_.prior_range_if_pure[1]
     assert model.score(X, y) > 0.95
     wrong = model.wrong_label_probability_
     assert np.isnan(wrong[~s]).all()

@@ -1,5 +1,6 @@
 """Models, a store and an export that earlier releases wrote."""
 
+import json
 import shutil
 import tarfile
 from pathlib import Path
@@ -78,7 +79,19 @@ def test_a_sheet_of_checked_rows_is_still_read(cli):
     line = (
         "fit table.csv --label mark --ignore truth --method two_step --out m --checked answers.csv"
     )
-    assert f"{len(sheet)} rows were checked" in cli(line).out
+    assert cli(line).code == 0
+    table, summary = pd.read_csv("table.csv"), json.loads(Path("m/summary.json").read_text())
+    low, high = summary["hidden_positives_interval"]
+    assert low <= (table["truth"] > table["mark"]).sum() <= high < 2 * low
+    assert summary["checked"] == len(sheet)
+
+
+def test_ranges_from_labels_alone_take_their_present_names():
+    estimate = pu_bench.load(HERE / "models/noise_aware").estimator.estimate_
+    assert estimate.prior_interval == (0, 1)
+    assert (
+        0 < estimate.prior_range_if_pure[0] < estimate.prior < estimate.prior_range_if_pure[1] < 1
+    )
 
 
 def assert_each_model_gives_its_scores(store):

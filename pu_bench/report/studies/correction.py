@@ -24,7 +24,8 @@ MEASURES = {
 CAPTION = (
     "Means over tables and seeds. Points behind is in test accuracy, against boosted trees on the true "
     "labels. A table is below all-negative if calling every row negative is over a point better. "
-    "Covered is the share of 95% intervals that hold the truth. A method that lacks a run has no mean."
+    "Covered is the share of runs whose range, which assumes a pure top, holds the truth. "
+    " A method that lacks a run has no mean."
 )
 
 

@@ -29,7 +29,7 @@ NORTH = re.compile(r"(?i)(^|[\W_]|decimal)(lat|latitude|northing)$|^(y|y_?coord|
 
 
 def clustered_marks(evidence: Evidence) -> list[Caution]:
-    if evidence.estimate is None or evidence.s.sum() < FEWEST_MARKS:
+    if not evidence.has_signal or evidence.s.sum() < FEWEST_MARKS:
         return []
     rng = stream(evidence.seed, "clusters")
     count = np.clip(MOST_PAIRS // len(evidence.s), FEWEST_ASKED, MOST_ASKED)

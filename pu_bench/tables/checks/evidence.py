@@ -9,7 +9,6 @@ import pandas as pd
 from pu_bench.arrays import Mask, Matrix, Scores
 from pu_bench.checks import Scenario
 from pu_bench.correction.folds import row_patterns
-from pu_bench.correction.rates import NoiseEstimate
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Evidence:
     groups: np.ndarray  # rows that shared a fold
     folds: np.ndarray
     sample: Mask  # few enough rows for slow work, with enough of each kind
-    estimate: NoiseEstimate | None  # pooled over all rows; None with no signal
+    has_signal: bool
     leaking: list[str]  # columns that find the marks alone
     scenario: Scenario
     seed: int

@@ -16,9 +16,17 @@ CROWDED = 0.75  # the marked share of the rows that score highest
 
 
 def leaks(evidence: Evidence) -> list[Caution]:
+    if evidence.leaking and evidence.values.shape[1] == 1:  # there is nothing else to learn from
+        text = (
+            f"The column {evidence.leaking[0]!r} tells the marks from nearly all other rows, as it "
+            "would if a rule on it had made them. The candidates are then the rows nearest to that "
+            "rule, and only answers can show how many are positive."
+        )
+        return [Caution("marked_by_rule", text)]
     texts = [
         f"The column {name!r} alone gives the label away. If it was filled in because of the mark, "
-        f"fit again with {setting('ignore')} on it."
+        f"fit again with {setting('ignore')} on it. If a rule on it made the marks, keep it, and "
+        "answer some rows to test the ranking."
         for name in evidence.leaking
     ]
     if evidence.s[evidence.sample].sum() >= FEWEST_MARKS:
@@ -56,7 +64,7 @@ def _kept_for_marks(evidence: Evidence) -> list[str]:
 def _true_of_every_mark(evidence: Evidence) -> list[str]:
     s = evidence.s[evidence.sample]
     suspects = [st for st in _states(evidence, evidence.s) if st.holds[~s].mean() <= MOST_SHARED]
-    if not suspects or evidence.estimate is None:
+    if not suspects or not evidence.has_signal:
         return []
     others = OtherColumns.without(evidence, [state.column for state in suspects])
     scores = others.scores(s)

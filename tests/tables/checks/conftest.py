@@ -6,7 +6,6 @@ from sklearn.ensemble import ExtraTreesClassifier
 from pu_bench.columns.features import Featurizer
 from pu_bench.columns.options import Notation
 from pu_bench.columns.schema import TYPED
-from pu_bench.correction.link import fit_link
 from pu_bench.tables.checks import Evidence
 
 
@@ -42,7 +41,7 @@ def weigh():
             forest = ExtraTreesClassifier(10, min_samples_leaf=5, max_features=1.0, random_state=0)
             scores[held] = forest.fit(X[~held], s[~held]).predict_proba(X[held])[:, 1]
         usual = {
-            "estimate": fit_link(scores, s, None).estimate,
+            "has_signal": True,
             "sample": np.ones_like(s),
             "leaking": [],
             "scenario": "single_set",
