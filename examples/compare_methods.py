@@ -76,5 +76,6 @@ is_known = is_malignant & (np.random.default_rng(0).random(len(is_malignant)) < 
 found = pu_bench.fit_table(cancer.data.assign(known=is_known), "known")
 
 hits = is_malignant[found.candidates.index[:50]].sum()
-print(f"Share of positives: {found.summary['prior']:.2f} estimated, {is_malignant.mean():.2f} true")
+at_most, hidden = found.summary["hidden_positives_at_most"], (is_malignant & ~is_known).sum()
+print(f"With random marks, at most {at_most} positives are hidden. In truth {hidden} are")
 print(f"{hits} of the 50 likeliest unlabelled rows are malignant")

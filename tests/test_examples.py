@@ -17,3 +17,4 @@ def test_compare_methods_sweeps_reads_back_and_fits_a_table(store, tmp_path, mon
     assert len(names["stored"]) == 18
     assert names["accuracy"].index.tolist() == ["centroid", "nnpu", "noise_aware"]
     assert names["hits"] >= 45
+    assert names["hidden"] <= names["at_most"] < 1.5 * names["hidden"]
