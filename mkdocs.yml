@@ -56,6 +56,7 @@ nav:
       - reproduce.md
       - sweeps.md
       - extending.md
+      - own-paper.md
       - own-data.md
       - python.md
   - Methods:
@@ -84,6 +85,7 @@ nav:
       - api/priors.md
       - api/training.md
       - api/extending.md
+      - api/reports.md
   - The project:
       - architecture.md
       - changelog.md

@@ -2,6 +2,7 @@ defaults:
   - _self_
   - dataset: synthetic
   - encoder: none
+  - labeling: random
   - noise: contaminate
   - method: nnpu
   - model: mlp
@@ -23,8 +24,9 @@ split:
 
 labeling:
   frequency: 0.5  # the share of training positives that get a label
+  count: null  # the number of them, in place of the share
   scenario: single_set  # or case_control
-  bias: 0.0  # above 0, the most obvious positives are labelled most
+  bias: 0.0  # the strength of labeling=obvious, which it chooses if no labelling is named
   checked: 0  # training rows whose true class is given to the methods that can use it
 
 noise:
@@ -35,6 +37,7 @@ prior:
 
 tuning:
   trials: 8  # under tuning=labels or oracle, the settings that each method gets to try
+  metric: ${rank_by}  # what it chooses by; null is the mean of the estimated accuracy and AUC
   space: null  # replaces the method's search space, as in {lr:[0.001,0.01]}
 
 # These reach the methods that have such a setting.
@@ -50,6 +53,8 @@ trainer:
   patience: null  # stop this many epochs after the held-out PU risk was lowest
   balance: auto  # suit rare positives and few labels; false is each method as published
 
+metrics: []  # further ones to log and show, as in [brier,ece,my_file.my_metric]
+rank_by: null  # the metric behind a board's places and a sweep's conclusion; null is accuracy
 baseline: null  # the method a sweep's differences are taken against; by default its first
 save: []  # what each run also keeps: any of [scores,model,curves]
 force: false  # train finished cells again

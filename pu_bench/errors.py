@@ -5,6 +5,10 @@ class InputError(ValueError):
     """A setting or data set that cannot work. The command line prints it as one line."""
 
 
+class PluginError(InputError):
+    """A function, class or network of the user's has the wrong signature, or gives the wrong thing."""
+
+
 class StoreError(InputError):
     """MLflow's store cannot be read or written."""
 

@@ -2,8 +2,10 @@
 
 import ast
 import inspect
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import redirect_stdout
@@ -97,6 +99,11 @@ def type_in(cli, line, dry_run=False):
         own = ["ARGS=", "VENV=.venv"]  # or it inherits those of the make that runs these tests
         recipe = output_of([*make, *own, *words], CHECKOUT).removeprefix(".venv/bin/")
         return type_in(cli, recipe, dry_run) if recipe.startswith("pu-bench") else ""
+    if program == "cd":  # into a copy, so that nothing is written in the checkout
+        os.chdir(
+            shutil.copytree(words[0], Path(words[0]).name, ignore=shutil.ignore_patterns("outputs"))
+        )
+        return ""
     if program in ("cat", "head"):
         return output_of(["sh", "-c", line])
     assert program == "pu-bench", f"{program} is not run here; put it in an sh block"
@@ -194,6 +201,17 @@ def test_only_the_cells_of_an_edited_loss_are_trained_again(follow, write):
     follow(command)
     write(source.file_name, source.text.replace("/ 2", "/ 20"))
     assert "6 reused, 6 to train (6 whose code changed in my_losses)" in follow(command)
+
+
+def test_the_guide_quotes_the_example_paper_as_it_is():
+    files = [
+        file for file in (CHECKOUT / "examples/paper").rglob("*") if file.suffix in (".py", ".yaml")
+    ]
+    lines = {line for file in files for line in file.read_text().splitlines()}
+    quoted = BLOCK.findall((CHECKOUT / "docs/own-paper.md").read_text())
+    assert {
+        line for kind, text in quoted if kind in ("py", "yaml") for line in text.splitlines()
+    } <= lines
 
 
 def test_links_between_files_resolve():

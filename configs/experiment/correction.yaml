@@ -1,5 +1,8 @@
 # @package _global_
 # The noise-correcting methods and cleanlab on twelve real tables, against supervised boosting
+experiment:
+  report: pu_bench.report.studies.correction.STUDY
+
 hydra:
   mode: MULTIRUN
   sweeper:

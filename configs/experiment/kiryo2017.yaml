@@ -21,6 +21,7 @@ trainer:
   epochs: 100
 
 experiment:
+  report: pu_bench.report.studies.kiryo2017.STUDY
   extras:
     # Training is seeded, so a shorter run is an earlier moment of the long one.
     kiryo:

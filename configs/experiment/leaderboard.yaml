@@ -9,6 +9,7 @@ tuning:
   trials: 5
 
 experiment:
+  report: pu_bench.report.toolkit.board
   extras:
     # The paper's bounded losses, and their baseline, with the prior that wrong labels inflate.
     other_prior:

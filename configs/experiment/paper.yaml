@@ -7,6 +7,7 @@ trainer:
   balance: false  # the risks as the paper has them
 
 experiment:
+  report: pu_bench.report.paper.page.STUDY
   # Further grids, each of which pins some axes of the main one.
   extras:
     tau:

@@ -1,5 +1,8 @@
 # @package _global_
 # Each prior estimator's error against noise, and nnpu's accuracy with it
+experiment:
+  report: pu_bench.report.studies.priors.STUDY
+
 hydra:
   mode: MULTIRUN
   sweeper:

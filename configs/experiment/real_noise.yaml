@@ -7,6 +7,7 @@ trainer:
   balance: false  # it tests the paper's claim, and so takes the paper's risks and prior
 
 experiment:
+  report: pu_bench.report.studies.real_noise.STUDY
   extras:
     # The paper's own learning rate. On embeddings uPU diverges at it, hence the lower one below.
     paper_rate:

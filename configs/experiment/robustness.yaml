@@ -1,6 +1,7 @@
 # @package _global_
 # Noise that depends on the features, and the paper's open ends as variations on nnpu
 experiment:
+  report: pu_bench.report.studies.robustness.STUDY
   extras:
     loss: {method: nnpu, method.loss: "savage,sigmoid,gce"}
     schedule: {method: nnpu, trainer.schedule: "step,cosine,restarts"}

@@ -1,6 +1,7 @@
 # @package _global_
 # Every method across data sets and noise rates, and two_step's 16 pairs
 experiment:
+  report: pu_bench.report.studies.survey.STUDY
   extras:
     pairs:
       method: two_step

@@ -77,6 +77,10 @@ def _job(request: Request, config: DictConfig) -> float | None:
     if is_trial and not config.split.validation_size:
         lines.append(f"split.validation_size={TUNING_SHARE}")
     grid = Grid(replace(request, overrides=tuple(lines), multirun=False))
+    if is_trial and grid.controls.tuning.metric and not grid.cells[0].condition.criterion:
+        raise InputError(
+            f"a sweeper sees no true labels, and cannot estimate {grid.controls.tuning.metric}"
+        )
     runs = run_grid(grid, Path(hydra.sweep.dir).name if is_trial else None)
     if not is_trial:
         _raise_for_failures(runs)

@@ -8,15 +8,16 @@ from itertools import islice
 from pathlib import Path
 
 from pu_bench.api.reports import stores_of
-from pu_bench.console import say
+from pu_bench.console import say, warn
 from pu_bench.drafts import drafting
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.axes import read_axes
 from pu_bench.experiments.config.composer import Composer
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.paths import without_folders
-from pu_bench.experiments.config.request import RUN_CONTROLS, Request, top_key
-from pu_bench.experiments.store import archives
+from pu_bench.experiments.config.request import MEASURES, RUN_CONTROLS, Request, top_key
+from pu_bench.experiments.running.own_files import OwnFiles
+from pu_bench.experiments.store import archives, code
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
@@ -24,7 +25,7 @@ from pu_bench.experiments.store.tracking import Store
 RUNS_A_BATCH = 50
 
 
-def export_runs(file: Path, request: Request) -> None:
+def export_runs(file: Path, request: Request, with_code: bool = False) -> None:
     """Write the run that stands for each cell, or for each that the overrides select."""
     if re.match(r"[\w.]+=", str(file)):
         raise InputError(f"{file} looks like an override; give the file first")
@@ -36,11 +37,35 @@ def export_runs(file: Path, request: Request) -> None:
         which = f" with {' '.join(request.changes)}" if request.changes else ""
         raise InputError(f"the store {stores[0]} has no runs{which} to export")
     _require_distinct_files(runs)
+    own_files = _own_files(runs, request, with_code)
     store_of = {run.run_id: store for run, store in reversed(held)}
     portable = (archives.portable(run, store_of[run.run_id]) for run in runs)
     with drafting(file.absolute().parent) as draft:
-        archives.write_archive(portable, draft / file.name)
+        archives.write_archive(portable, draft / file.name, own_files, with_code)
     say(f"Exported {len(runs):,} runs: {file} ({file.stat().st_size / 1e6:.2f} MB)")
+    if own_files:
+        names = ", ".join(own.name for own in own_files)
+        say(f"It includes {names}" if with_code else f"It names {names}; --with-code includes them")
+
+
+def _own_files(runs: Sequence[Run], request: Request, with_code: bool) -> list[code.OwnFile]:
+    """The user's files behind the runs. An experiment also names those behind runs that it reused."""
+    present: dict[str, Path] = {}
+    if any(line.startswith("experiment=") for line in request.overrides):
+        files = OwnFiles(grid := Grid(replace(request, multirun=True)))
+        for condition in dict.fromkeys(cell.condition for cell in grid.cells):
+            present |= files.of(condition)
+    found = code.files_behind(runs, present)
+    if with_code and (absent := [own.name for own in found if own.content is None]):
+        raise InputError(
+            f"cannot include {', '.join(absent)}: no longer where the runs were made. Name the "
+            "experiment and its --config-dir, or leave out --with-code"
+        )
+    if edited := [own.name for own in found if own.was_edited]:
+        warn(
+            f"edited since some of the runs were made: {', '.join(edited)}. The export has both hashes"
+        )
+    return found
 
 
 def import_runs(file: Path, request: Request) -> None:
@@ -59,6 +84,8 @@ def import_runs(file: Path, request: Request) -> None:
     while batch := {run.run_id: run for run in islice(waiting, RUNS_A_BATCH)}:
         store.log(batch, resume=True)
     say(f"Imported {len(new):,} runs into {store}; {len(offered) - len(new):,} were there already")
+    if count := archives.included_files(file):
+        say(f"The zip's folder code/ has {count} of its author's files. None was unpacked or run")
 
 
 def _is_an_export(file: Path) -> bool:
@@ -78,7 +105,7 @@ def _selected(runs: list[Run], request: Request) -> list[Run]:
         return [run for run in runs if run.tags["cell"] in keys]
     composer, known = Composer(request), {key for run in runs for key in run.params}
     for key, choices in read_axes(composer.overrides, composer).items():
-        if top_key(key) in RUN_CONTROLS:
+        if top_key(key) in (*RUN_CONTROLS, *MEASURES):
             continue
         if runs and key not in known:
             raise InputError(f"no run has the param {key}")

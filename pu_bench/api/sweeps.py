@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,11 @@ from pu_bench.experiments.config.request import literal, request_from_grid, top_
 from pu_bench.experiments.running.plan import describe, make_plan
 from pu_bench.experiments.running.runner import carry_out
 from pu_bench.experiments.store import pending
-from pu_bench.experiments.store.records import latest, run_table, swept_keys
+from pu_bench.experiments.store.records import latest, run_table
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
 from pu_bench.report.cache import write_cached
-from pu_bench.report.studies import STUDIES
+from pu_bench.report.provenance import left_out
 from pu_bench.report.sweep import choose_baseline, write_sweep
 
 MOST_NAMED = 10  # runs that are warned of by name; the tables flag them all
@@ -47,7 +48,8 @@ def sweep(
         For each config key, one value or a list, range or array of values. The keys are those of
         `pu-bench run --help`, such as "method", "noise.rate" and "workers". A value that is itself
         a list goes inside another. "dataset" also takes `Dataset` objects, "method" unfitted
-        scikit-learn estimators, and a key such as "method.loss" any object. A dict names them.
+        scikit-learn estimators, "labeling" and "noise" functions, and a key such as "method.loss" any
+        object. "metrics" is one list, of names and functions. A dict names them.
         An estimator is copied, and gets `prior`, `scenario`, `device` and `random_state` where it
         leaves them at their defaults. The keys "trainer.*" and "model" reach one of pu-bench's own
         that has such a parameter.
@@ -134,11 +136,11 @@ def load_runs(
 def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
     """Plan, train, log and summarise. Every command that trains comes through here."""
     cells, controls = grid.cells, grid.controls
-    has_report = grid.is_multirun and grid.experiment in STUDIES
-    axes = swept_keys(cells)
-    baseline = choose_baseline(run_table({}, cells), axes, controls.baseline if axes else None)
-    if has_report:
-        reports.require_fit_for_report(grid)
+    is_experiment, asked = grid.is_multirun and grid.experiment, reports.asked_by(grid)
+    has_report = is_experiment and controls.experiment.report
+    choose_baseline(run_table({}, cells), asked.axes, asked.baseline if asked.axes else None)
+    if is_experiment:
+        reports.study_of(grid)  # these two refuse now what could not be shown later
     _require_settings_to_apply(grid)
 
     store = Store(controls.tracking.uri, controls.folder)
@@ -156,21 +158,21 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
 
     if grid.is_multirun:
         table, cache = run_table(runs, cells), controls.folder / ".cache"
-        (summary,) = write_cached(
-            lambda folder: [write_sweep(table, axes, baseline, folder).text()],
-            [table, axes, baseline],
-            grid.folder,
-            cache / "sweep",
-        )
-        if has_report:
-            reports.Report(grid, runs, [store]).write(cache)
-        else:
+        write = partial(write_sweep, table, asked)
+        summary, conclusion = write_cached(write, [table, asked], grid.folder, cache / "sweep")
+        if not has_report:
             say(summary)
             if n := len(cells) - len({(cell.condition.part, cell.key) for cell in cells}):
                 say(f"{n} cells share a run with another, whose method ignores how they differ.")
+        if is_experiment:
+            reports.Report(grid, runs, [store]).write(cache)
+        else:
+            lacking = left_out(table[table["status"] == "finished"])  # failures are named below
+            for sentence in filter(None, [controls.rank_by and conclusion, *lacking]):
+                say(sentence)
         say(f"Sweep: {grid.folder}")
         say(f"Page: {grid.folder / 'index.html'}")
-        save_sweep_view(grid, table, axes, store)
+        save_sweep_view(grid, table, asked, store)
     else:
         _say_metrics(cells[0], runs[cells[0].key])
     # A reused run may have left at its default a setting that this sweep names.
@@ -185,6 +187,12 @@ def _require_settings_to_apply(grid: Grid) -> None:
     for key in grid.overridden:
         passed_by = [c.names["method"] for c in conditions if not c.is_reached_by(key)]
         methods = ", ".join(dict.fromkeys(passed_by))
+        if key == "labeling.bias" and passed_by:
+            if len(passed_by) == len(conditions):
+                raise InputError(
+                    "labeling.bias is the strength of labeling=obvious, which is not chosen"
+                )
+            continue
         if passed_by and len(passed_by) == len(conditions):
             raise InputError(
                 f"{key} does not reach {methods}, so it would change nothing. Leave it out, or set "

@@ -1,6 +1,6 @@
 """Keep MLflow's saved views in step with sweeps and reports, and open its UI on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pandas as pd
@@ -14,9 +14,10 @@ from pu_bench.experiments.store import pending, views
 from pu_bench.experiments.store.records import latest, run_table
 from pu_bench.experiments.store.tracking import Store
 from pu_bench.experiments.store.ui import free_port, origin, serve
-from pu_bench.report.runs import count_once
-from pu_bench.report.studies import STUDIES
+from pu_bench.report.statistics import USUAL_METRICS
+from pu_bench.report.study import Asked, Study
 from pu_bench.report.views import View, groups
+from pu_bench.report.writing import find_study
 
 SWEEP = "sweep-"
 
@@ -30,18 +31,18 @@ def _optional() -> Iterator[None]:
         warn(f"MLflow's views are not saved: {error}")
 
 
-def save_study_views(experiment: str, table: pd.DataFrame, store: Store) -> None:
-    study = STUDIES[experiment]
+def save_study_views(study: Study, table: pd.DataFrame, asked: Asked, store: Store) -> None:
     with _optional():
-        views.save_views(store, study.views(count_once(table, ["part", *study.axes])))
+        views.save_views(store, study.views(study.rows(table, asked)))
 
 
-def save_sweep_view(grid: Grid, table: pd.DataFrame, axes: Sequence[str], store: Store) -> None:
+def save_sweep_view(grid: Grid, table: pd.DataFrame, asked: Asked, store: Store) -> None:
     """Save a view whose groups are the rows of the sweep's summary, and print its link."""
+    axes, metrics = asked.axes, [metric.name for metric in asked.shown(USUAL_METRICS)]
     keys = ", ".join(axes) or "seed"
     title = f"experiment={grid.experiment}" if grid.experiment else f"Sweep of {keys}"
     key = SWEEP + digest(sorted(table["cell"]))[:8]
-    view = View(key, f"{title} ({key[len(SWEEP) :]})", groups(table, axes or ["method"]))
+    view = View(key, f"{title} ({key[len(SWEEP) :]})", groups(table, axes or ["method"]), metrics)
     with _optional():
         views.save_sweep(store, view)
         if view.groups:
@@ -80,7 +81,8 @@ def _listed_views(request: Request, store: Store) -> dict[str, str]:
         runs = {} if "table1" in known else latest(store.runs())
         if any(run.tags.get("experiment") == "paper" for run in runs.values()):
             paper = Grid(request.for_experiment("paper"))
-            save_study_views("paper", run_table(runs, paper.cells), store)
+            study = find_study(paper.controls.experiment.report)
+            save_study_views(study, run_table(runs, paper.cells), Asked(), store)
     titles = views.saved_titles(store)
     order = ("table2", "table3", "table4", "table5", "table1", "noise-", views.LATEST, "all-runs")
     return {key: titles[key] for start in order for key in sorted(titles) if key.startswith(start)}

@@ -12,7 +12,17 @@ from pu_bench.components import options
 if TYPE_CHECKING:
     from pu_bench.experiments.config.request import Request
 
-GROUPS = ("dataset", "encoder", "noise", "method", "model", "prior", "tuning", "experiment")
+GROUPS = (
+    "dataset",
+    "encoder",
+    "labeling",
+    "noise",
+    "method",
+    "model",
+    "prior",
+    "tuning",
+    "experiment",
+)
 NARROWING = (
     "Overrides narrow the grid, as in dataset=heart seed=0,1. pu-bench run --help lists the keys."
 )
@@ -90,11 +100,15 @@ def ui(arguments: list[str]) -> None:
 
 def export(arguments: list[str]) -> None:
     """write runs to one file, for a colleague or a reviewer"""
-    parsed = _parser(export, SELECTING, file="the file to write").parse_intermixed_args(arguments)
+    parser = _parser(export, SELECTING, file="the file to write")
+    parser.add_argument(
+        "--with-code", action="store_true", help="include your YAML and Python files"
+    )
+    parsed = parser.parse_intermixed_args(arguments)
 
     from pu_bench.api import sharing
 
-    sharing.export_runs(parsed.file, _request(parsed))
+    sharing.export_runs(parsed.file, _request(parsed), parsed.with_code)
 
 
 def import_(arguments: list[str]) -> None:

@@ -1,6 +1,7 @@
 """The paper's two kinds of noise, two that depend on the features X, and people's real errors.
 
-Each takes the clean labels `s` and the truth `y`, both boolean, and returns the noisy labels.
+Each takes by name what it needs of `samples.NOISE_INPUTS`, such as the clean labels `s` and the truth
+`y`, and returns the noisy labels.
 The draws do not depend on `rate`, so the rows changed at one rate are changed at every higher one.
 """
 
@@ -8,13 +9,12 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import scale
 
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import NonNegative, Rate, Share
-from pu_bench.data.matrices import total_variance
+from pu_bench.data.labelings import true_logits
 from pu_bench.errors import InputError
 
 
@@ -82,7 +82,7 @@ def instance(
     X is the features. A negative is drawn with weight exp(`focus`·z), where z is its
     standardised score.
     """
-    order = partial(most_positive_first, X, y, focus, rng)
+    order = partial(_most_positive_first, X, y, focus, rng)
     return _replace(s, y, rng, rate, order)
 
 
@@ -112,55 +112,57 @@ def subgroup(
 
 
 def observed(
-    s: Mask, y: Mask, rng: np.random.Generator, *, own_labels: Mask, rate: Rate = 0.0
+    own_labels: Mask | None, draw_labels: Callable[[Mask], Mask], *, rate: Rate = 0.0
 ) -> np.ndarray:
-    """People's real errors: the labelled set is `own_labels`.
+    """People's real errors: the labels are drawn from the rows that `own_labels` call positive.
 
-    That is a random share of the rows which the data set's own, fallible labels call positive. The
-    data decides η, so `rate` must be 0.
+    Those are the data set's own, fallible labels. The data decides η, so `rate` must be 0.
 
     Examples
     --------
-    >>> y, theirs = np.array([True, True, False]), np.array([True, False, True])
-    >>> observed(y, y, np.random.default_rng(0), own_labels=theirs).tolist()
+    >>> observed(np.array([True, False, True]), draw_labels=np.copy).tolist()
     [True, False, True]
     """
-    _require_no_rate(rate)
-    return own_labels.copy()
+    if own_labels is None:
+        raise InputError(
+            "this noise needs a data set with noisy labels of its own: cifar10n, noisy_agnews, or a "
+            "file with dataset.observed=..."
+        )
+    if rate:
+        raise InputError(
+            f"noise.rate={rate}: with a data set's own noisy labels, the data decides it"
+        )
+    return draw_labels(own_labels)
 
 
 def matched(
-    s: Mask, y: Mask, rng: np.random.Generator, *, own_labels: Mask, rate: Rate = 0.0
+    y: Mask,
+    rng: np.random.Generator,
+    own_labels: Mask | None,
+    draw_labels: Callable[[Mask], Mask],
+    *,
+    rate: Rate = 0.0,
 ) -> np.ndarray:
     """Uniform noise that matches `observed`: as many labels in each class, on rows drawn at random.
 
     Examples
     --------
     >>> y, theirs = np.arange(20) < 10, np.arange(20) >= 7
-    >>> s = matched(y, y, np.random.default_rng(0), own_labels=theirs)
+    >>> s = matched(y, np.random.default_rng(0), theirs, draw_labels=np.copy)
     >>> int((s & y).sum()), int((s & ~y).sum())
     (3, 10)
     """
-    _require_no_rate(rate)
-    noisy = own_labels.copy()
+    noisy = observed(own_labels, draw_labels, rate=rate)
     for members in (y, ~y):
-        noisy[members] = rng.permutation(own_labels[members])
+        noisy[members] = rng.permutation(noisy[members])
     return noisy
 
 
-def _require_no_rate(rate: float) -> None:
-    if rate:
-        raise InputError(
-            f"noise.rate={rate}: with a data set's own noisy labels, the data decides it"
-        )
-
-
-def most_positive_first(
+def _most_positive_first(
     X: Matrix, y: Mask, focus: float, rng: np.random.Generator, rows: np.ndarray
 ) -> np.ndarray:
     """`rows`, drawn with weight exp(focus·z), where z is their standardised logistic score."""
-    boundary = LogisticRegression(C=10 / total_variance(X), max_iter=1000).fit(X, y)
-    z = scale(boundary.decision_function(X[rows]).astype(float))
+    z = scale(true_logits(X, y)[rows])
     # Sorting with Gumbel noise draws by weight, without replacement.
     return rows[np.argsort(-focus * z - rng.gumbel(size=len(z)))]
 

@@ -1,7 +1,7 @@
 """LBE (Gong et al. 2022): EM on P(s = 1 | x) = f(x)·e(x), where e is the chance of a label."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -10,11 +10,13 @@ from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix
 from pu_bench.data.weights import or_ones
+from pu_bench.errors import PluginError
 from pu_bench.methods.balanced_network import BalancedNetwork
 from pu_bench.methods.base import with_parameters
+from pu_bench.methods.neural import Model, as_network
 from pu_bench.training import risks
 from pu_bench.training.losses import cross_entropy, logistic
-from pu_bench.training.networks import Linear, Network, Pair
+from pu_bench.training.networks import Network
 from pu_bench.training.objectives import Batch, Objective, pu_risk_parts
 
 WARM_UP = 0.5  # the share of training in which f learns by nnPU
@@ -32,9 +34,10 @@ class LabellingBias(Objective):
     balance: bool = False
 
     def batch_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        pair, s = batch.team.network, batch.of("labelled")
-        assert isinstance(pair, Pair)
-        e = pair.second_scores(batch.team.weights, batch.x) + batch.data["usual_logit"][:, None]
+        s = batch.of("labelled")
+        if batch.others[0].shape != batch.scores.shape:
+            raise PluginError("lbe needs one logit a row as its model's second output")
+        e = batch.others[0] + batch.data["usual_logit"][:, None]
         f = batch.scores + batch.data["pooling"][:, None]
         positive = posterior(f, e, s).detach()
         of_e = (positive * cross_entropy(e, s)).mean(-1)
@@ -55,10 +58,15 @@ class LabellingBias(Objective):
 class LBE(BalancedNetwork):
     """Learns the class f(x) together with e(x), the chance that a positive gets a label.
 
-    It models labels that are no random sample of the positives. e is linear. The labels fix
+    It models labels that are no random sample of the positives. The labels fix
     only the product f·e, so the prior decides where expectation–maximisation (EM) starts, and
     nothing holds f to it afterwards. Under `labeling.bias` it ranks rows as well as nnPU with
     the same prior, and classifies them worse.
+
+    Parameters
+    ----------
+    label_model : {"linear", "mlp", "cnn"}, Network, torch.nn.Module or callable
+        The network for e(x). It is not used if `model` has a second output, which is then e's logit.
 
     References
     ----------
@@ -76,8 +84,12 @@ class LBE(BalancedNetwork):
 
     _loss_goes_flat = False
 
-    def _network(self) -> Network:
-        return Pair(super()._network(), Linear())
+    outputs: ClassVar[int] = 2
+
+    label_model: Model = "linear"
+
+    def _second_network(self) -> Network:
+        return as_network(self.label_model)
 
     def _objective(self, X: Matrix, s: Mask, seed: int) -> tuple[Objective, dict[str, Any]]:
         data = self._pu_data(X, s, seed)

@@ -16,12 +16,13 @@ from pu_bench.data.features import Preparation
 from pu_bench.data.weights import or_ones
 from pu_bench.errors import InputError
 from pu_bench.methods.base import PUClassifier, with_parameters
+from pu_bench.plugins import fault
 from pu_bench.seeds import as_seed, seeded_globals
 from pu_bench.training.devices import resolve_device
 from pu_bench.training.jobs import Job, Precision, Recipe, Trained
 from pu_bench.training.losses import Loss, find_loss
 from pu_bench.training.modules import ModuleNetwork
-from pu_bench.training.networks import CNN, NETWORKS, Network, Shape
+from pu_bench.training.networks import CNN, NETWORKS, Network, Pair, Shape
 from pu_bench.training.objectives import Objective
 from pu_bench.training.optimizers import Optimizer
 from pu_bench.training.sampling import Sampling
@@ -30,6 +31,11 @@ from pu_bench.training.trainer import score, score_module, train_one
 
 Model = Literal["mlp", "linear", "cnn"] | Network | Module | Callable[[], Module]
 LossChoice = str | Callable[..., Any]
+
+
+def as_network(model: Model, outputs: int = 1) -> Network:
+    chosen = NETWORKS[model] if isinstance(model, str) else model
+    return chosen if isinstance(chosen, Network) else ModuleNetwork(chosen, outputs)
 
 
 @with_parameters
@@ -44,8 +50,8 @@ class NeuralClassifier(PUClassifier):
     ----------
     model : {"mlp", "linear", "cnn"}, Network, torch.nn.Module or callable
         The network. "mlp" has one hidden layer of 64 units, and "cnn" needs images. A module
-        gives one logit a row, and a copy of it is trained from its present weights. A class or
-        function that builds one is called under `random_state`.
+        gives one logit a row, or several outputs of which that is the first. A copy of it is trained
+        from its present weights. A class or function that builds one is called under `random_state`.
     image_shape : tuple of int or None
         The colours, height and width of the images that flat rows hold. X may instead be given
         as images, of shape (n, height, width) or (n, colours, height, width).
@@ -105,6 +111,8 @@ class NeuralClassifier(PUClassifier):
     _dtype = np.float32
     # Whether it trains every epoch, and keeps the one with the lowest risk on its held-out rows.
     _keeps_best_epoch: ClassVar[bool] = False
+    # How many of the network's outputs the objective reads: `batch.scores`, and then `batch.others`.
+    outputs: ClassVar[int] = 1
 
     model: Model = "mlp"
     image_shape: tuple[Count, ...] | None = None
@@ -139,8 +147,21 @@ class NeuralClassifier(PUClassifier):
         return not is_ours or super()._runs_own_code()
 
     def _network(self) -> Network:
-        model = NETWORKS[self.model] if isinstance(self.model, str) else self.model
-        return model if isinstance(model, Network) else ModuleNetwork(model)
+        return as_network(self.model, self.outputs)
+
+    def _second_network(self) -> Network | None:
+        """What gives the second output, if the model has only one."""
+        return None
+
+    def _network_for(self, X: Matrix) -> Network:
+        shape = getattr(self, "row_shape_", None)
+        network = self._network().for_rows(X, shape)
+        if network.heads < self.outputs and (second := self._second_network()):
+            network = Pair(network, second.for_rows(X, shape))
+        if network.heads < self.outputs:
+            cause = f"reads {self.outputs} outputs, and its model has {network.heads}"
+            raise fault("method", self, f"{cause}; give a torch module that returns a tuple")
+        return network
 
     def _is_cnn(self) -> bool:
         return self.model == "cnn" or isinstance(self.model, CNN)
@@ -149,7 +170,7 @@ class NeuralClassifier(PUClassifier):
     def _builds_later(parameter: str, target: object) -> bool:
         """Tells `components.build` to leave a config's module until the seed is set."""
         is_network = isinstance(target, type) and issubclass(target, Network)
-        return parameter == "model" and not is_network
+        return parameter.endswith("model") and not is_network
 
     def _flattened(self, X: FeaturesLike) -> tuple[FeaturesLike, Shape | None]:
         """A row for each image, and the shape of one. What is no array of images stays as it is."""
@@ -203,7 +224,7 @@ class NeuralClassifier(PUClassifier):
 
     def _job(self, X: Matrix, s: Mask, seed: int) -> Job:
         """Describe the first training, or the only one."""
-        self.network_ = self._network().for_rows(X, getattr(self, "row_shape_", None))
+        self.network_ = self._network_for(X)
         objective, data = self._objective(X, s, seed)
         keeps_best = self._keeps_best_epoch and data["held_out_labelled"].any()
         recipe = Recipe(

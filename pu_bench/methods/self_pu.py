@@ -57,7 +57,7 @@ def updated_teachers(team: Team, pair: Pair, x: Tensor) -> Tensor:
         mean = team.teacher.get(name, w)
         # Buffers, such as batch norm's statistics, are the student's own.
         team.teacher[name] = mean.lerp(w, 1 - TEACHER_DECAY) if pair.trains(name) else w
-    return torch.stack([pair.scores(team.teacher, x), pair.second_scores(team.teacher, x)])
+    return torch.stack(pair.outputs(team.teacher, x))
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class SelfPaced(Objective):
         team, pair, prior = batch.team, batch.team.network, batch.data["prior"]
         assert isinstance(pair, Pair)
         # The two students lie along a first axis, so that one call serves both.
-        scores = torch.stack([batch.scores, pair.second_scores(team.weights, batch.x)])
+        scores = torch.stack([batch.scores, *batch.others])
         for student, own in enumerate(scores.detach()):
             batch.data[f"scores{student}"].index_copy_(1, batch.rows, own)
         signs = torch.stack([batch.of("trusted0"), batch.of("trusted1")])

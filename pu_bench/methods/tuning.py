@@ -5,10 +5,10 @@ by a *criterion* on the rest, which are *held out*.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from pu_bench.checks import Scenario
 from pu_bench.correction.estimate import best_guess
 from pu_bench.data.marks import population, require_rows
 from pu_bench.data.splitting import stratified_mask
-from pu_bench.metrics import ranking_metrics
+from pu_bench.metrics import Metric, ranking_metrics
 from pu_bench.scoring import corrected_recall
 from pu_bench.seeds import stream
 
@@ -28,7 +28,27 @@ MOST_NOISE = 0.9
 SELDOM = 0.2
 ONE_CLASS = 0.01  # multiplies its criterion. Above 0, so that the best of several such can be told
 
+# The metrics that labels suffice to estimate. `MetricCriterion` has their formulas.
+ESTIMABLE = (
+    "accuracy",
+    "balanced_accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "roc_auc",
+    "pr_auc",
+    "brier",
+)
+
 Settings = dict[str, Any]
+
+
+class Predictions(NamedTuple):
+    """What a fitted method says of some rows, by the names that a metric uses."""
+
+    score: Scores
+    prediction: Mask
+    probability: Scores | None = None
 
 
 def list_trials(space: Mapping[str, Sequence[Any]], authors: Settings, most: int) -> list[Settings]:
@@ -109,13 +129,16 @@ class Criterion:
         """With every positive of the `sample` labelled, and rightly, the estimates are exact."""
         return cls(y & sample, sample, float(y[sample].mean()), 0.0)
 
-    def __call__(self, scores: Scores, predicted: Mask) -> float:
+    def __call__(self, scores: Scores, predicted: Mask, probability: Scores | None = None) -> float:
         if not (self.labelled.any() and self.prior < 1):  # true classes, and all of one kind
             return float(np.mean(predicted[self.population] == self.labelled[self.population]))
+        return self.two_sidedness(predicted) * (self.accuracy(predicted) + self.auc(scores)) / 2
+
+    def two_sidedness(self, predicted: Mask) -> float:
+        """1 for a model that calls each class often enough, and nearly 0 for one that calls only one."""
         called = predicted[self.population].mean()
         of_its_size = min(called / self.prior, (1 - called) / (1 - self.prior))
-        two_sidedness = float(np.clip(of_its_size / SELDOM, ONE_CLASS, 1))
-        return two_sidedness * (self.accuracy(predicted) + self.auc(scores)) / 2
+        return float(np.clip(of_its_size / SELDOM, ONE_CLASS, 1))
 
     def accuracy(self, predicted: Mask) -> float:
         """The estimated accuracy. It is not clipped to what is possible, or trials would tie."""
@@ -127,6 +150,73 @@ class Criterion:
         both = np.concatenate([scores[self.labelled], scores[self.population]])
         of_p_against_u = ranking_metrics(np.arange(len(both)) < self.labelled.sum(), both)
         return 0.5 + (of_p_against_u["roc_auc"] - 0.5) / (1 - self.noise_rate - self.prior)
+
+
+@dataclass(frozen=True)
+class MetricCriterion:
+    """One metric in place of the usual criterion, signed so that higher is better.
+
+    With a `measure` it is computed on true classes. Otherwise it is estimated from the labels: for
+    any quantity, the means over P and U give its mean over the positives.
+    """
+
+    rows: Criterion
+    metric: Metric
+    measure: Callable[..., float] | None = None
+
+    def __call__(self, scores: Scores, predicted: Mask, probability: Scores | None = None) -> float:
+        rows, name, found = self.rows, self.metric.name, Predictions(scores, predicted, probability)
+        if not (rows.labelled.any() and rows.prior < 1):
+            return rows(scores, predicted)
+        if self.measure:
+            own = {k: v if v is None else v[rows.population] for k, v in found._asdict().items()}
+            value = self.measure(y=rows.labelled[rows.population], **own)
+        else:
+            value = self._estimated(found)
+        # A model that predicts one class can have a high accuracy, precision or recall.
+        is_gamed = name in ("accuracy", "precision", "recall", "f1")
+        return self.metric.sign * value - is_gamed * (1 - rows.two_sidedness(found.prediction))
+
+    def _among_positives(self, values: np.ndarray) -> float:
+        rows = self.rows
+        on_p, on_u = values[rows.labelled].mean(), values[rows.population].mean()
+        return corrected_recall(on_p, on_u, rows.prior, rows.noise_rate)
+
+    def _estimated(self, found: Predictions) -> float:
+        rows, prior = self.rows, self.rows.prior
+        called, recall = (
+            found.prediction[rows.population].mean(),
+            self._among_positives(found.prediction),
+        )
+        match self.metric.name:
+            case "accuracy":
+                return rows.accuracy(found.prediction)
+            case "balanced_accuracy":
+                return float(recall + 1 - (called - prior * recall) / (1 - prior)) / 2
+            case "precision":
+                return float(prior * recall / called) if called else 0.0
+            case "recall":
+                return recall
+            case "f1":
+                return float(2 * prior * recall / (prior + called))
+            case "roc_auc":
+                return rows.auc(found.score)
+            case "pr_auc":
+                return self._average_precision(found.score)
+        assert found.probability is not None
+        squares = np.mean(found.probability[rows.population] ** 2)
+        return float(squares - 2 * prior * self._among_positives(found.probability) + prior)
+
+    def _average_precision(self, scores: Scores) -> float:
+        rows, ranks = self.rows, np.unique(-scores, return_inverse=True)[1]
+        on_p, on_u = (
+            np.bincount(ranks, k).cumsum() / k.sum() for k in (rows.labelled, rows.population)
+        )
+        recall = ((1 - rows.prior) * on_p - rows.noise_rate * on_u) / (
+            1 - rows.prior - rows.noise_rate
+        )
+        precision = (rows.prior * recall / on_u.clip(1e-12)).clip(0, 1)
+        return float(np.diff(recall, prepend=0) @ precision)
 
 
 def best_trial(values: Sequence[float]) -> int:

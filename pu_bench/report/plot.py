@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pu_bench.metrics import ALWAYS, Metric
 from pu_bench.report.figures import SPARE_COLOURS, STYLES
 from pu_bench.report.runs import Tally
-from pu_bench.report.statistics import METRICS
 from pu_bench.report.study import Plot
+from pu_bench.report.wording import heading_of
 
 
-def plot_of(runs: pd.DataFrame, keys: Sequence[str]) -> Plot:
+def plot_of(runs: pd.DataFrame, keys: Sequence[str], first: Sequence[Metric] = ()) -> Plot:
     """A point for each row of the sweep's summary, with every metric's mean over the seeds.
 
     Parameters
@@ -21,6 +22,8 @@ def plot_of(runs: pd.DataFrame, keys: Sequence[str]) -> Plot:
         The sweep's cells, with the values of `keys` as text.
     keys : sequence of str
         The swept keys, bar the seed.
+    first : sequence of Metric
+        The metrics to list first. The plot opens on the first of them.
 
     Returns
     -------
@@ -44,14 +47,15 @@ def plot_of(runs: pd.DataFrame, keys: Sequence[str]) -> Plot:
                 "seesTrueLabels": counts.sees_true_labels,
             }
         )
-    usual = {f"test/{name}": f"{label} (%)" for name, label in METRICS.items()}
+    known = {f"test/{metric.name}": metric for metric in (*first, *ALWAYS.values())}
+    usual = {k: f"{heading_of(m)} (%)" if m.is_share else heading_of(m) for k, m in known.items()}
     others = sorted(name for name in runs if "/" in name and name not in [*usual, *keys])
     names = [name for name in [*usual, *others] if name in runs and runs[name].notna().any()]
     metrics = []
     for name in names:
-        by_point = (runs[name].astype(float) * (100 if name in usual else 1)).groupby(
-            groups.ngroup()
-        )
+        by_point = (
+            runs[name].astype(float) * (100 if name in known and known[name].is_share else 1)
+        ).groupby(groups.ngroup())
         spread = {"mean": _listed(by_point.mean()), "std": _listed(by_point.std())}
         metrics.append(
             {"name": name, "label": usual.get(name, name), **spread, "n": by_point.count().tolist()}

@@ -11,10 +11,12 @@ from pu_bench.report.wording import counted
 
 
 def mixed_modules(listings: Iterable[str]) -> list[str]:
-    """The modules that have more than one hash in listings of the form "hash:name hash:name"."""
+    """The modules that have more than one hash in listings of the form "hash:name hash:name:part"."""
     entries = {entry for listing in set(listings) for entry in listing.split()}
     versions = Counter(entry.partition(":")[2] for entry in entries)
-    return sorted(name for name, count in versions.items() if name and count > 1)
+    return sorted(
+        {name.partition(":")[0] for name, count in versions.items() if name and count > 1}
+    )
 
 
 def describe_runs(runs: pd.DataFrame) -> dict[str, Any]:
@@ -42,12 +44,20 @@ def _size(runs: pd.DataFrame) -> dict[str, Any]:
 
 
 def left_out(runs: pd.DataFrame) -> list[str]:
-    """A sentence for the runs that failed or were never run, and one for the outdated ones."""
+    """A sentence for the runs that failed or were never run, or lack a metric, or are outdated."""
     sentences, counts = [], Counter(runs["status"])
     words = {"failed": "failed", "missing": "never ran"}
     if absent := " and ".join(f"{counts[key]} {words[key]}" for key in words if counts[key]):
         sentences.append(f"Of {counted(len(runs), 'run')}, {absent}; those are in no mean.")
-    outdated = where(runs, {"status": "outdated"})
+    for names, n in column(runs, "lacks").value_counts().items():
+        sentences.append(f"There is no value of {names} in {counted(n, 'finished run')}.")
+    edited = column(runs, "edited_metric")
+    for name, n in edited.value_counts().items():
+        sentences.append(
+            f"Left out as outdated: {counted(n, 'run')} measured by another version of {name}. "
+            "Running the experiment again replaces them."
+        )
+    outdated = where(runs[edited.isna()], {"status": "outdated"})
     if len(outdated):
         files = column(outdated, "dataset.file")
         names = dict.fromkeys(

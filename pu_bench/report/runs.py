@@ -1,21 +1,23 @@
 """The table of runs that every report reads, and what can be counted in it.
 
-It has a row for each *cell*: one combination of data set, noise, method, prior and seed that an
+It has a row for each *cell*: one combination of data set, labelling, noise, method, prior and seed that an
 experiment asks for. A *run* is the recorded result of training a cell. The columns are:
 
-=================  ==========================================================================
-a config key       its value in this cell, as in `dataset`, `noise.rate` or `method.tau`
-cell               the hash of the settings that affect the result
-part               "grid", or the name of one of the experiment's further grids
-status             "finished"; "failed"; "missing", which is never run; or "outdated", which
-                   is run on an older content of its data file
-sees_true_labels   whether true labels reached the method, or a prior or noise rate from them
-warnings           a comma-joined subset of the keys of `WARNINGS`; empty or absent if none
-imported           the name of the export that the run came from; empty or absent if trained here
-is_network         whether the method is a neural network; may be absent
-risk_by_epoch      the training risk's history, for the runs whose curves a study draws
-a metric           under its MLflow name, as in `test/accuracy`; only a finished run has any
-=================  ==========================================================================
+- a config key: its value in this cell, as in `dataset`, `noise.rate` or `method.tau`
+- `cell`: the hash of the settings that affect the result
+- `part`: "grid", or the name of one of the experiment's further grids
+- `status`: "finished"; "failed"; "missing", which is never run; or "outdated", which
+  is run on an older content of its data file, or measured by another version of a metric
+- `sees_true_labels`: whether true labels reached the method, or a prior or noise rate from them
+- `warnings`: a comma-joined subset of the keys of `WARNINGS`; empty or absent if none
+- `imported`: the name of the export that the run came from; empty or absent if trained here
+- `edited_metric`: the metric that makes it outdated; may be absent
+- `lacks`: the metrics that were asked for, and of which a finished run has no value; may be absent
+- `is_own`: whether the method or its loss is the user's; may be absent
+- `criterion`: the metric by which it is tuned, if not the usual criterion; may be absent
+- `is_network`: whether the method is a neural network; may be absent
+- `risk_by_epoch`: the training risk's history, for the runs whose curves a study draws
+- a metric: under its MLflow name, as in `test/accuracy`; only a finished run has any
 """
 
 from collections.abc import Mapping, Sequence
@@ -36,6 +38,20 @@ FAULTS = {
     "ranks_backwards": "A run that ranks backwards scores its labelled rows below the rest.",
     "too_few_positives": "A run calls too few rows positive if their share is far below the prior.",
 }
+
+
+def is_of_the_problem(key: str) -> bool:
+    """Whether a config key decides the rows and their labels, and not how they are learnt from."""
+    group = key.partition(".")[0]
+    is_of_rows = group in ("dataset", "labeling", "noise", "seed", "split")
+    return is_of_rows and key not in ("dataset.preprocess", "labeling.checked")
+
+
+def problem_keys(runs: pd.DataFrame) -> list[str]:
+    """The columns in which runs must agree to have the same rows and labels, and so be compared."""
+    usual = ["dataset", "seed", "noise.rate"]
+    others = (key for key in runs if key not in usual and is_of_the_problem(key))
+    return [*usual, *(key for key in others if runs[key].nunique() > 1)]
 
 
 def count_once(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:

@@ -9,20 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pu_bench.report.runs import Tally, attempted, column, percent
+from pu_bench.metrics import ALWAYS, BUILT_IN, Metric
+from pu_bench.report.runs import Tally, attempted, column, percent, problem_keys
 
-# Runs that agree in these have the same rows and labels, so their methods can be compared.
-PROBLEM = ["dataset", "seed", "noise.rate"]
 USUAL_METRICS = ("accuracy", "f1", "roc_auc", "pr_auc")
-METRICS = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "roc_auc": "ROC-AUC",
-    "pr_auc": "PR-AUC",
-}
+METRICS = {name: metric.heading for name, metric in ALWAYS.items()}
 # The metrics that hold a run's estimate of π or η, and the truth.
 ESTIMATED = {"prior": ("prior/used", "prior/true"), "noise": ("noise/estimated", "noise/wrong")}
 
@@ -51,6 +42,26 @@ class Estimate:
         return {f"{prefix}_{field}": value for field, value in vars(self).items()}
 
 
+def as_metric(metric: Metric | str) -> Metric:
+    """A name stands for a built-in metric, or for any share by its MLflow name."""
+    if isinstance(metric, Metric):
+        return metric
+    return BUILT_IN.get(metric) or Metric(metric, metric, is_share="/" in metric)
+
+
+def measured(runs: pd.DataFrame, metric: Metric | str) -> pd.Series:
+    """Each run's value of a metric as tables show it, which for a share is in percent.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"test/accuracy": [0.5], "test/brier": [0.25]})
+    >>> measured(runs, "accuracy").tolist(), measured(runs, "brier").tolist()
+    ([50.0], [0.25])
+    """
+    metric = as_metric(metric)
+    return percent(runs, metric.name) if metric.is_share else column(runs, f"test/{metric.name}")
+
+
 def error_in(runs: pd.DataFrame, name: str) -> pd.Series:
     """Each run's estimate of the "prior" or the "noise", less the truth."""
     estimate, truth = ESTIMATED[name]
@@ -68,17 +79,19 @@ def mean_and_std(values: pd.Series, metric: str) -> dict[str, float]:
     return {f"{metric}_mean": values.mean(), f"{metric}_std": values.std()}
 
 
-def summarise(runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
+def summarise(
+    runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[Metric | str]
+) -> pd.DataFrame:
     """For each group, the mean and sample standard deviation of its finished runs, n and a note."""
     rows = []
     for key, group in runs.groupby(list(by), sort=False):
         row = dict(zip(by, key, strict=True))
         for metric in metrics:
-            row |= mean_and_std(percent(group, metric), metric)
+            row |= mean_and_std(measured(group, metric), as_metric(metric).name)
         counts = Tally.of(group)
         rows.append(row | {"n": counts.finished, "note": counts.note})
-    measured = [f"{metric}_{part}" for metric in metrics for part in ("mean", "std")]
-    return pd.DataFrame(rows, columns=[*by, *measured, "n", "note"])
+    figures = [f"{as_metric(metric).name}_{part}" for metric in metrics for part in ("mean", "std")]
+    return pd.DataFrame(rows, columns=[*by, *figures, "n", "note"])
 
 
 def by_seed(runs: pd.DataFrame, metric: str = "accuracy") -> pd.Series:
@@ -91,14 +104,17 @@ def complete_means(runs: pd.DataFrame, by: str, metric: str) -> pd.Series:
 
     Any other group's mean would be over other data.
     """
-    runs = runs[attempted(runs).groupby([runs[key] for key in PROBLEM]).transform("any")]
+    runs = runs[attempted(runs).groupby([runs[key] for key in problem_keys(runs)]).transform("any")]
     return percent(runs, metric).groupby(runs[by], sort=False).mean(skipna=False).dropna()
 
 
 def paired_difference(
-    first: pd.DataFrame, second: pd.DataFrame, match: Sequence[str] = (), metric: str = "accuracy"
+    first: pd.DataFrame,
+    second: pd.DataFrame,
+    match: Sequence[str] = (),
+    metric: Metric | str = "accuracy",
 ) -> Estimate:
-    """`first` minus `second`, in points, over the seeds.
+    """`first` minus `second`, as `measured`, over the seeds.
 
     Runs pair up by seed and the `match` columns. A seed's differences are averaged first, since
     its runs share a split and are not independent. A seed counts only if all its runs finished.
@@ -110,9 +126,11 @@ def paired_difference(
     return Estimate.of(pd.Series([np.mean(gaps) for gaps in by_seed.values()], dtype=float))
 
 
-def _means(runs: pd.DataFrame, metric: str, keys: list[str]) -> dict[tuple[Any, ...], float]:
+def _means(
+    runs: pd.DataFrame, metric: Metric | str, keys: list[str]
+) -> dict[tuple[Any, ...], float]:
     """Each group's mean. A sweep asks for thousands, on which groupby would take seconds."""
     values = defaultdict(list)
-    for value, *key in zip(percent(runs, metric), *(runs[key] for key in keys), strict=True):
+    for value, *key in zip(measured(runs, metric), *(runs[key] for key in keys), strict=True):
         values[tuple(key)].append(value)
     return {key: sum(group) / len(group) for key, group in values.items()}

@@ -9,7 +9,9 @@ from typing import Any
 
 import pandas as pd
 
+from pu_bench.metrics import ALWAYS, Metric
 from pu_bench.report.figures import Chart
+from pu_bench.report.runs import count_once
 from pu_bench.report.tables import Table
 from pu_bench.report.views import View
 
@@ -77,16 +79,54 @@ class Page:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """What the experiment and the command ask a report to show.
+
+    Attributes
+    ----------
+    name : str
+        The experiment's name, or "" for a plain sweep.
+    axes : tuple of str
+        The swept keys, bar the seed. Each is a column of the runs.
+    metrics : tuple of Metric
+        Those that `metrics=` lists.
+    rank_by : Metric
+        The one that `rank_by=` names, or accuracy.
+    baseline : str, number or None
+        The swept value that `baseline=` names.
+
+    Examples
+    --------
+    >>> Asked("mine").file("versus"), Asked("mine").rank_by.higher_is_better
+    ('mine_versus', True)
+    """
+
+    name: str = ""
+    axes: tuple[str, ...] = ()
+    metrics: tuple[Metric, ...] = ()
+    rank_by: Metric = ALWAYS["accuracy"]
+    baseline: str | float | None = None
+
+    def file(self, name: str) -> str:
+        """A name for a table or a figure, which no other experiment's has."""
+        return f"{self.name}_{name}" if self.name else name
+
+    def shown(self, usual: Sequence[str]) -> list[Metric]:
+        """The `usual` metrics, and then the others that were asked for."""
+        return list(dict.fromkeys([*(ALWAYS[name] for name in usual), *self.metrics, self.rank_by]))
+
+
+@dataclass(frozen=True)
 class Study:
     """The report of one experiment.
 
     Attributes
     ----------
     present : callable
-        Takes the table of runs, and returns a `Page`.
-    axes : tuple of str, default=("method",)
-        The swept keys that it can show, besides `dataset` and `noise.rate`. It would average over
-        any other, so the caller must refuse a sweep of those.
+        Takes the table `runs`, and if it likes `asked`, by name. It returns a `Page`.
+    axes : tuple of str or None, default=None
+        The swept keys that it can show, besides `dataset` and `noise.rate`; None is any. A sweep of
+        another is refused, but for `labeling`, each of whose values then gets a page of its own.
     runs_with_curves : callable, default=no runs
         Takes the table of runs, and returns the `run_id` of those whose `risk_by_epoch` it draws.
         A history is slow to read, so the caller fills in only these.
@@ -96,6 +136,8 @@ class Study:
         Takes the table of runs, and returns the views that show its tables in MLflow's UI.
     part_axes : tuple of str, default=()
         The keys that only its further parts sweep. A cell keeps a row for each of their values.
+    takes_rivals : bool, default=False
+        Whether methods that the command names are set among the imported runs of all the others.
 
     Examples
     --------
@@ -104,9 +146,15 @@ class Study:
     ['There are 2 runs.']
     """
 
-    present: Callable[[pd.DataFrame], Page]
-    axes: tuple[str, ...] = ("method",)
+    present: Callable[..., Page]
+    axes: tuple[str, ...] | None = None
     runs_with_curves: Callable[[pd.DataFrame], list[str]] = lambda runs: []
     runs_file: str = "{name}_runs.csv"
     views: Callable[[pd.DataFrame], list[View]] = lambda runs: []
     part_axes: tuple[str, ...] = ()
+    takes_rivals: bool = False
+
+    def rows(self, runs: pd.DataFrame, asked: Asked) -> pd.DataFrame:
+        """The runs, with each cell once for each place that it has on the page."""
+        keys = [*(asked.axes if self.axes is None else self.axes), *self.part_axes]
+        return count_once(runs, ["part", *(key for key in keys if key in runs)])

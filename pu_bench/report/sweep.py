@@ -8,15 +8,23 @@ from typing import Any
 import pandas as pd
 
 from pu_bench.errors import InputError
+from pu_bench.metrics import Metric
 from pu_bench.report import figures
 from pu_bench.report.page import write_index, write_part
 from pu_bench.report.plot import plot_of
 from pu_bench.report.provenance import left_out
-from pu_bench.report.runs import Tally, count_once, percent
-from pu_bench.report.statistics import METRICS, USUAL_METRICS, paired_difference, summarise
-from pu_bench.report.study import Block, Chapter, Folded, Page
+from pu_bench.report.runs import Tally, count_once
+from pu_bench.report.statistics import (
+    METRICS,
+    USUAL_METRICS,
+    measured,
+    paired_difference,
+    summarise,
+)
+from pu_bench.report.study import Asked, Block, Chapter, Folded, Page
 from pu_bench.report.tables import Table, summary_table
-from pu_bench.report.wording import counted, with_interval
+from pu_bench.report.versus import conclusion, versus
+from pu_bench.report.wording import counted, decimals, heading_of, in_words, listed, with_interval
 
 MOST_PANELS = 24
 LONG = 100  # rows past which a table starts folded
@@ -59,51 +67,58 @@ def choose_baseline(runs: pd.DataFrame, axes: Sequence[str], asked: Any) -> Base
     raise InputError(f"baseline={asked} should be one of the sweep's values: {swept}")
 
 
-def write_sweep(
-    runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline | None, folder: Path
-) -> Table:
-    """Write the sweep's runs, summary, paired differences and figure, and `index.html`.
-
-    Parameters
-    ----------
-    runs : DataFrame
-        A row for each cell, as `pu_bench.report.runs` describes.
-    axes : sequence of str
-        The swept keys, bar the seed. The summary has a row for each combination of them.
-    baseline : (key, value) or None
-        From `choose_baseline`. Without one there are no differences.
-    folder : Path
-        Where the files go. It is made if need be.
-
-    Returns
-    -------
-    Table
-        The summary.
-    """
-    runs = count_once(runs, axes)
-    by = list(axes) or ["method"]
-    # Settings go into the tables as text, or rounding would write both 1e-05 and 2e-05 as 0.0.
-    labelled = runs.assign(**{key: runs[key].map(str) for key in by})
-    cells = count_once(runs, [])
-    caption = "Test metrics in percent: mean ± standard deviation over n seeds."
-    summary = summary_table(
-        " ".join([caption, *left_out(cells)]),
-        summarise(labelled, by, list(METRICS)),
-        {axis: axis for axis in by},
-        USUAL_METRICS,
+def write_sweep(runs: pd.DataFrame, asked: Asked, folder: Path) -> list[str]:
+    """Write a sweep's tables, figure and `index.html`. Returns its summary and its conclusion."""
+    runs = count_once(runs, asked.axes)
+    page = present(runs, asked)
+    write_index(
+        page.title, {"sweep": write_part("sweep", page, runs, "runs.csv", [], folder)}, folder
     )
-    plot: list[Block] = [plot_of(labelled, by)]
+    return [_summary(runs, asked).text(), page.findings[0]]
+
+
+def present(runs: pd.DataFrame, asked: Asked) -> Page:
+    """The page of any sweep. It is also the report of an experiment that names no other."""
+    axes, by, runs = asked.axes, list(asked.axes) or ["method"], count_once(runs, asked.axes)
+    labelled, cells, summary = _as_text(runs, by), count_once(runs, []), _summary(runs, asked)
+    plot: list[Block] = [plot_of(labelled, by, [asked.rank_by, *asked.metrics])]
     if "noise.rate" in axes:
-        plot.append(Folded("Accuracy against noise, as PNG and PDF", [_against_noise(runs, axes)]))
-    chapters = [Chapter("Plot", plot, "plot"), _chapter("Summary", "summary", summary)]
-    if baseline:
-        gaps = _differences(labelled, axes, baseline)
-        chapters.append(_chapter("Paired differences", "differences", gaps))
-    chapters.append(Chapter("Warnings", _warnings(summary, by, Tally.of(cells)), "warnings"))
-    page = Page(f"Sweep of {', '.join(axes) or 'seeds'}", _findings(labelled, by, cells), chapters)
-    part = write_part("sweep", page, runs, "runs.csv", [], folder)
-    write_index(page.title, {"sweep": part}, folder)
-    return summary
+        heading = f"{asked.rank_by.heading} against noise, as PNG and PDF"
+        plot.append(Folded(heading, [_against_noise(runs, asked)]))
+    chapters = [Chapter("Plot", plot, asked.file("plot"))]
+    chapters.append(_chapter("Summary", asked.file("summary"), summary))
+    if baseline := choose_baseline(runs, axes, asked.baseline if axes else None):
+        gaps = _differences(labelled, asked, baseline)
+        chapters.append(_chapter("Paired differences", asked.file("differences"), gaps))
+    if rivals := versus(runs, asked):
+        chapters.append(_chapter("Against each rival", rivals.name, rivals))
+    warnings = _warnings(summary, by, Tally.of(cells))
+    chapters.append(Chapter("Warnings", warnings, asked.file("warnings")))
+    findings = [conclusion(runs, asked), *_findings(labelled, by, cells)]
+    return Page(asked.name or f"Sweep of {', '.join(axes) or 'seeds'}", findings, chapters)
+
+
+def _as_text(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """Settings go into the tables as text, or rounding would write both 1e-05 and 2e-05 as 0.0."""
+    return runs.assign(**{key: runs[key].map(str) for key in keys})
+
+
+def _summary(runs: pd.DataFrame, asked: Asked) -> Table:
+    by, shown = list(asked.axes) or ["method"], asked.shown(USUAL_METRICS)
+    caption = f"Test metrics in percent{_but(shown)}: mean ± standard deviation over n seeds."
+    return summary_table(
+        " ".join([caption, *left_out(count_once(runs, []))]),
+        summarise(_as_text(runs, by), by, asked.shown(list(METRICS))),
+        {axis: axis for axis in by},
+        shown,
+    )
+
+
+def _but(metrics: Sequence[Metric]) -> str:
+    """The words that except the metrics which are no shares."""
+    others = listed(metric.heading for metric in metrics if not metric.is_share)
+    arrow = "" if all(metric.higher_is_better for metric in metrics) else " (↓: lower is better)"
+    return others and f", but for {others}{arrow}"
 
 
 def _chapter(heading: str, name: str, table: Table) -> Chapter:
@@ -121,7 +136,11 @@ def _findings(runs: pd.DataFrame, by: Sequence[str], cells: pd.DataFrame) -> lis
         f"{counted(len(runs.drop_duplicates(list(by))), 'setting')} and "
         f"{counted(runs['seed'].nunique(), 'seed')}."
     ]
-    fixed = [key for key in ("dataset", "method", "noise", "noise.rate", "prior") if key not in by]
+    fixed = [
+        key
+        for key in ("dataset", "method", "labeling", "noise", "noise.rate", "prior")
+        if key in runs and key not in by
+    ]
     if shared := [f"{key}={runs[key].iloc[0]}" for key in fixed if runs[key].nunique() == 1]:
         sentences[0] += f" All have {', '.join(shared)}."
     if faults := replace(counts, unfinished={}).problems:
@@ -141,10 +160,11 @@ def _warnings(summary: Table, by: Sequence[str], counts: Tally) -> list[Block]:
     ]
 
 
-def _differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) -> Table:
+def _differences(runs: pd.DataFrame, asked: Asked, baseline: Baseline) -> Table:
     """Each setting minus the one that differs from it only in having the baseline's value."""
     axis, value = baseline[0], str(baseline[1])
-    numbers, shown = [], []
+    axes, metrics, numbers, shown = asked.axes, asked.shown(USUAL_METRICS), [], []
+    digits = {metric: decimals(measured(runs, metric), metric) for metric in metrics}
     groups = dict(list(runs.groupby(list(axes), sort=False)))
     for key, group in groups.items():
         setting = dict(zip(axes, key, strict=True))
@@ -152,22 +172,24 @@ def _differences(runs: pd.DataFrame, axes: Sequence[str], baseline: Baseline) ->
             continue
         reference = groups.get(tuple((setting | {axis: value}).values()), runs[:0])
         row, texts = setting | {"baseline": value}, dict(setting)
-        for metric in USUAL_METRICS:
+        for metric in metrics:
             gap = paired_difference(group, reference, metric=metric)
-            row |= {f"{metric}_{part}": getattr(gap, part) for part in ("mean", "low", "high")}
-            texts[METRICS[metric]] = with_interval(gap)
+            row |= {f"{metric.name}_{part}": getattr(gap, part) for part in ("mean", "low", "high")}
+            texts[heading_of(metric)] = with_interval(gap, digits[metric])
         theirs = Tally.of(reference).note if len(reference) else "not in the sweep"
         remark = "; ".join(filter(None, [Tally.of(group).note, theirs and f"baseline: {theirs}"]))
         numbers.append(row | {"n": gap.n, "note": remark})
         shown.append(texts | {"n": str(gap.n), "Note": remark})
     caption = f"Points above {axis}={value}, paired by seed: mean and 95% t interval over n seeds."
+    if others := listed(metric.heading for metric in metrics if not metric.is_share):
+        caption += f" For {others}, the plain difference."
     return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
 
 
-def _against_noise(runs: pd.DataFrame, axes: Sequence[str]) -> figures.Chart:
-    """Accuracy against noise: a line for each method, and a panel for each other setting."""
-    runs = runs[runs["part"] == "grid"]
-    axes = [axis for axis in axes if axis != "noise.rate" and runs[axis].nunique() > 1]
+def _against_noise(runs: pd.DataFrame, asked: Asked) -> figures.Chart:
+    """The chief metric against noise: a line for each method, and a panel for each other setting."""
+    runs, metric = runs[runs["part"] == "grid"], asked.rank_by
+    axes = [axis for axis in asked.axes if axis != "noise.rate" and runs[axis].nunique() > 1]
     line_axes = [axis for axis in axes if axis.startswith("method")] or ["method"]
     panel_axes = [axis for axis in axes if axis not in line_axes] or ["dataset"]
     if len(runs.drop_duplicates(panel_axes)) > MOST_PANELS:
@@ -178,13 +200,16 @@ def _against_noise(runs: pd.DataFrame, axes: Sequence[str]) -> figures.Chart:
     in_panel = (runs["sees_true_labels"] & ~always).groupby(panel).transform("any")
     panel = panel.mask(in_panel, panel + "\n(sees true labels)")
     points = runs.assign(method=series, panel=panel, sees_true_labels=always)
-    figure = figures.panels(points, percent(runs, "accuracy"), "Test accuracy (%)", panel="panel")
+    label = f"Test {in_words(metric)} (%)" if metric.is_share else heading_of(metric)
+    figure = figures.panels(points, measured(runs, metric), label, panel="panel")
     first: dict[str, Any] = {}  # each data set's first panel, whose y axis the others share
     for ax, dataset in zip(figure.axes, points.drop_duplicates("panel")["dataset"], strict=True):
         ax.sharey(first.setdefault(dataset, ax))
         ax.autoscale(axis="y")
-    figures.keep_to_percent(figure)
-    return figures.Chart("accuracy", figure, f"Accuracy against noise. {figures.BANDS}")
+    if metric.is_share:
+        figures.keep_to_percent(figure)
+    caption = f"{metric.heading} against noise. {figures.BANDS}"
+    return figures.Chart(asked.file(metric.name), figure, caption)
 
 
 def _labels(runs: pd.DataFrame, keys: Sequence[str]) -> pd.Series:

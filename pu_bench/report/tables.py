@@ -10,10 +10,11 @@ from string import ascii_lowercase
 import pandas as pd
 from tabulate import tabulate
 
+from pu_bench.metrics import Metric
 from pu_bench.report.runs import UNFINISHED, Tally
 from pu_bench.report.spreadsheets import write_csv
-from pu_bench.report.statistics import METRICS, summarise
-from pu_bench.report.wording import BLANK, spread
+from pu_bench.report.statistics import as_metric, summarise
+from pu_bench.report.wording import BLANK, decimals, heading_of, spread
 
 PUBLISHED = "paper"  # the heading of a column of published figures
 METHOD_ROWS = {"dataset": "Dataset", "method": "Method"}
@@ -22,7 +23,7 @@ LATEX = str.maketrans(
     | {character: f"${character}$" for character in "<>|"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"η": r"$\eta$", "τ": r"$\tau$", "π": r"$\pi$", "±": r"$\pm$", "−": "$-$", "–": "--"}
-    | {"†": r"$\dagger$", "‡": r"$\ddagger$"}
+    | {"†": r"$\dagger$", "‡": r"$\ddagger$", "↓": r"$\downarrow$"}
     | {"[": "{[}", "]": "{]}", "*": "{*}"}  # after \\, these would be read as its options
 )
 
@@ -138,7 +139,9 @@ class Table:
     def write(self, folder: Path) -> None:
         """Write `name`.csv, `name`.md and `name`.tex."""
         (folder / self.name).parent.mkdir(exist_ok=True)
-        write_csv(self.numbers.round(4), folder / f"{self.name}.csv")
+        sizes = self.numbers.select_dtypes(float).abs().max()
+        places = dict.fromkeys(sizes.index, 4) | dict.fromkeys(sizes.index[sizes < 0.01], 10)
+        write_csv(self.numbers.round(places), folder / f"{self.name}.csv")
         (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
         (folder / f"{self.name}.tex").write_text(self.latex(), encoding="utf-8")
 
@@ -149,14 +152,23 @@ def departure(overrides: Sequence[str]) -> str:
 
 
 def summary_table(
-    caption: str, summary: pd.DataFrame, headings: Mapping[str, str], metrics: Sequence[str]
+    caption: str,
+    summary: pd.DataFrame,
+    headings: Mapping[str, str],
+    metrics: Sequence[Metric | str],
 ) -> Table:
     """Lay out `statistics.summarise`. `headings` names the columns that it grouped by."""
     shown = {heading: summary[key].map(str) for key, heading in headings.items()}
-    for metric in metrics:
-        shown[METRICS[metric]] = summary[f"{metric}_mean"].combine(summary[f"{metric}_std"], spread)
+    for metric in map(as_metric, metrics):
+        shown[heading_of(metric)] = pd.Series(_spreads(summary, metric), summary.index)
     shown |= {"n": summary["n"].map(str), "Note": summary["note"]}
     return Table(caption, summary, pd.DataFrame(shown))
+
+
+def _spreads(summary: pd.DataFrame, metric: Metric) -> list[str]:
+    means, stds = summary[f"{metric.name}_mean"], summary[f"{metric.name}_std"]
+    digits = decimals(means, metric)
+    return [spread(mean, std, digits) for mean, std in zip(means, stds, strict=True)]
 
 
 def wide_table(
@@ -164,13 +176,13 @@ def wide_table(
     caption: str,
     runs: pd.DataFrame,
     rows: Mapping[str, str] = METHOD_ROWS,
-    metric: str = "accuracy",
+    metric: Metric | str = "accuracy",
 ) -> Table:
     """One metric, with a column for each noise rate. `rows` gives the headings of the others."""
     by, seeds = [*rows, "noise.rate"], runs["seed"].nunique()
     summary = summarise(runs, by, [metric])
     counts = [Tally.of(group) for _, group in runs.groupby(by, sort=False)]
-    spreads = map(spread, summary[f"{metric}_mean"], summary[f"{metric}_std"])
+    spreads = _spreads(summary, as_metric(metric))
     texts = [text + _footnotes(count, seeds) for text, count in zip(spreads, counts, strict=True)]
     legend = "* sees true labels; † some run predicts one class"
     if any(count.warnings for count in counts):
@@ -179,7 +191,8 @@ def wide_table(
         "text", list(rows), "noise.rate", "first", fill_value=BLANK, sort=False
     )
     shown = wide.sort_index(axis=1).rename(columns="η = {}".format).reset_index().map(str)
-    caption += f" In percent: mean ± standard deviation, n = {seeds}. {legend}."
+    mean = "In percent: mean" if as_metric(metric).is_share else "Mean"
+    caption += f" {mean} ± standard deviation, n = {seeds}. {legend}."
     return Table(caption, summary, shown.rename(columns=rows), name)
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
+from pu_bench.metrics import Metric
 from pu_bench.report.runs import percent
 from pu_bench.report.statistics import Estimate
 
@@ -15,9 +17,33 @@ def number(value: float, style: str = ".1f") -> str:
     return BLANK if pd.isna(value) else format(value, style)
 
 
-def spread(mean: float, std: float) -> str:
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def in_words(metric: Metric) -> str:
+    """A metric's name inside a sentence."""
+    words = {"pr_auc": "average precision", "brier": "the Brier score"}.get(metric.name)
+    is_plain = metric.is_share and metric.heading[1:].islower()
+    return words or (metric.heading.lower() if is_plain else metric.heading)
+
+
+def heading_of(metric: Metric) -> str:
+    """A metric's name over a column, with an arrow if lower is better."""
+    return metric.heading if metric.higher_is_better else f"{metric.heading} ↓"
+
+
+def decimals(values: pd.Series | pd.DataFrame, metric: Metric) -> int:
+    """One for a percentage, and otherwise enough for the largest value to have three digits."""
+    largest = np.nanmax(np.abs(values.to_numpy(float)), initial=0)
+    return (
+        1 if metric.is_share or not largest else int(np.clip(2 - np.floor(np.log10(largest)), 0, 9))
+    )
+
+
+def spread(mean: float, std: float, digits: int = 1) -> str:
     """As in "91.2 ± 0.4", with as much of it as is known."""
-    return number(mean) if pd.isna(std) else f"{mean:.1f} ± {std:.1f}"
+    return number(mean, f".{digits}f") + ("" if pd.isna(std) else f" ± {std:.{digits}f}")
 
 
 def signed(points: float, digits: int = 1) -> str:

@@ -3,7 +3,8 @@
 `fit`'s model   Formats 1 to 3 are skops files, which name classes by their modules. Format 1 has a
                 scikit-learn pipeline for each number and no profile. Format 2 draws in no wild values.
 A run's model   Formats 1 and 2 are skops files too.
-A run           In format 1 it has no `source` tag, and a pending one has a single curve.
+A run           In format 1 it has no `source` tag, and a pending one has a single curve. Until
+                labelling was a group, it has no param `labeling`.
 An export       Format 1 holds its runs' skops files.
 """
 
@@ -28,6 +29,8 @@ FIRST_PATHS = {
     "pu_bench.data.tables.table": "pu_bench.data.tables.dataset.table",
 }
 PRESENT_PATHS = {first: present for present, first in FIRST_PATHS.items()}
+# A cell's key knew these two labellings by `labeling.bias` alone, and goes on doing so.
+UNNAMED_IN_KEYS = ("pu_bench.data.labelings.random", "pu_bench.data.labelings.obvious")
 FILE_LOADERS = ("pu_bench.data.tables.table", "pu_bench.data.text.svmlight")
 # These did not get the vectors that their own libraries give.
 OUTDATED_VECTORS = ["clip texts", "efficientnet images", "mobilevit images", "vit_mae images"]
@@ -44,6 +47,8 @@ def pending_run(fields: State) -> State:
 def run_settings(params: dict[str, str], tags: dict[str, str]) -> State:
     """Upgrade a run's params and tags."""
     params = {key: PRESENT_PATHS.get(value, value) for key, value in params.items()}
+    if "labeling.scenario" in params and "labeling" not in params:
+        params["labeling"] = "random" if params.get("labeling.bias", "0.0") == "0.0" else "obvious"
     # These loaders take no seed, so the hash of the data is also that of its source.
     if params.get("dataset._target_") in FILE_LOADERS and "data" in tags:
         tags = {"source": tags["data"]} | tags

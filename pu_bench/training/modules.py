@@ -1,7 +1,7 @@
 """A user's `torch.nn.Module` as a network of the one trainer: a stack of one run."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from torch.func import functional_call
 
 from pu_bench.arrays import Matrix
-from pu_bench.errors import InputError
+from pu_bench.errors import InputError, PluginError
+from pu_bench.plugins import whereabouts
 from pu_bench.training.devices import repeatable
 from pu_bench.training.features import as_tensor
 from pu_bench.training.networks import Network, Shape, StackedWeights, Weights
@@ -30,11 +31,19 @@ class ModuleNetwork(Network):
     """
 
     source: Callable[..., Any]  # the user's module, which is only copied, or what builds one
+    columns: int = (
+        1  # the outputs that the method reads. They may come as the columns of one tensor
+    )
     # `for_rows` finds the rest.
     layers: nn.Module = field(default_factory=nn.Module)  # a copy whose tensors are empty
     shape: Shape = ()  # in which it takes a row
     as_rgb: bool = False  # whether a grey image is repeated in three colours
     trained: tuple[str, ...] = ()
+    count: int = 1  # of its outputs
+
+    @property
+    def heads(self) -> int:
+        return self.count
 
     @property
     def is_module(self) -> bool:
@@ -51,18 +60,16 @@ class ModuleNetwork(Network):
             for form, as_rgb in _forms(X.shape[1], shape):
                 network, module = replace(self, shape=form, as_rgb=as_rgb), _copied(new)
                 try:
-                    network._try(module, rows)
+                    network = replace(network, count=network._try(module, rows))
                 except Exception as error:
                     faults.append((network._inputs(rows).shape[1:], error))
                 else:
                     return network._with_layers(module)
         # A form that gave some output says more about what is wrong than one that gave none.
         tried, fault = min(faults, key=lambda fault: not isinstance(fault[1], InputError))
-        if isinstance(fault, InputError):
-            raise fault
-        raise InputError(
-            f"model cannot take rows of shape {tuple(tried)}: {_one_line(fault)}"
-        ) from fault
+        cause = f"model cannot take rows of shape {tuple(tried)}: {_one_line(fault)}"
+        cause = str(fault) if isinstance(fault, InputError) else cause
+        raise PluginError(f"{cause}. It is {whereabouts(new)}") from fault
 
     def _new_module(self) -> nn.Module:
         source, is_given = self.source, isinstance(self.source, nn.Module)
@@ -70,25 +77,41 @@ class ModuleNetwork(Network):
             module = _copied(source) if is_given else source()
         except Exception as error:
             verb = "copied" if is_given else "built"
-            raise InputError(f"model cannot be {verb}: {_one_line(error)}") from error
+            raise PluginError(f"model cannot be {verb}: {_one_line(error)}") from error
         if not isinstance(module, nn.Module):
-            raise InputError(f"model should build a torch.nn.Module, not a {type(module).__name__}")
+            raise PluginError(
+                f"model should build a torch.nn.Module, not a {type(module).__name__}"
+            )
         # A function may return the same module each time.
         module = module if is_given else _copied(module)
         module.to("cpu", torch.float32).eval()
         return module
 
-    def _try(self, module: nn.Module, rows: Tensor) -> None:
-        """Raise unless the module gives each row one logit, which the other rows do not affect."""
-        together = _logits(module(self._inputs(rows)), len(rows))
+    def _try(self, module: nn.Module, rows: Tensor) -> int:
+        """Count its outputs. The first must give each row one logit, which the other rows do not affect."""
+        together, *others = self._outputs(module(self._inputs(rows)), len(rows))
         if len(rows) == 1:
-            return
-        fewer = _logits(module(self._inputs(rows)[:-1]), len(rows) - 1)
+            return 1 + len(others)
+        fewer = self._outputs(module(self._inputs(rows)[:-1]), len(rows) - 1)[0]
         if (together[:-1] - fewer).abs().max() > 1e-3 * (1 + together.abs().max()):
             raise InputError(
                 "model scores a row by chance or by its batch, even in eval mode; give F.dropout "
                 "training=self.training, and let batch norm track its running statistics"
             )
+        return 1 + len(others)
+
+    def _outputs(self, given: object, rows: int) -> list[Tensor]:
+        """What the module returned, as tensors with a first axis of rows."""
+        if isinstance(given, Tensor) and given.ndim == 2 and given.shape[1] == self.columns > 1:
+            given = given.unbind(1)
+        parts: Any = list(given.values()) if isinstance(given, Mapping) else given
+        parts = parts if isinstance(parts, tuple | list) and parts else [given]
+        first, *others = parts
+        for place, other in enumerate(others if self.columns > 1 else ()):
+            if not (isinstance(other, Tensor) and other.shape[:1] == (rows,)):
+                raise InputError(f"model's output {place + 2} should be a tensor with {rows} rows")
+        others = [t.squeeze(1) if t.shape[1:] == (1,) else t for t in others if self.columns > 1]
+        return [_logits(first, rows), *others]
 
     def _with_layers(self, module: nn.Module) -> Self:
         tensors = _tensors(module)
@@ -112,6 +135,9 @@ class ModuleNetwork(Network):
             yield replace(self, layers=_copied(self.layers))
 
     def scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
+        return self.outputs(weights, X)[0]
+
+    def outputs(self, weights: StackedWeights, X: Tensor) -> tuple[Tensor, ...]:
         training = torch.is_grad_enabled()
         self._set_mode(training, len(X))
         places = list(_places(self.layers))
@@ -127,7 +153,7 @@ class ModuleNetwork(Network):
             is_buffer = may_write and name in weights and not self.trains(name)
             if is_buffer and tensors[place].shape == weights[name].shape[1:]:
                 weights[name][0] = tensors[place].detach()
-        return _logits(output, len(X)).float()[None]
+        return tuple(each.float()[None] for each in self._outputs(output, len(X)))
 
     def _set_mode(self, training: bool, rows: int) -> None:
         self.layers.train(training)

@@ -58,6 +58,15 @@ class Network(ABC):
     def scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
         """f(x), of shape (k, rows), for X of shape (rows, features)."""
 
+    @property
+    def heads(self) -> int:
+        """How many outputs it has."""
+        return 1
+
+    def outputs(self, weights: StackedWeights, X: Tensor) -> tuple[Tensor, ...]:
+        """Every output of one pass, each of shape (k, rows, ...). The first is f(x)."""
+        return (self.scores(weights, X),)
+
 
 @dataclass(frozen=True)
 class Linear(Network):
@@ -198,7 +207,7 @@ class CNN(Network):
 
 @dataclass(frozen=True)
 class Pair(Network):
-    """Two networks that one objective trains together. The first one predicts."""
+    """Two networks that one objective trains together. Their scores are its two outputs."""
 
     first: Network
     second: Network
@@ -230,8 +239,13 @@ class Pair(Network):
     def scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
         return self.first.scores(weights, X)
 
-    def second_scores(self, weights: StackedWeights, X: Tensor) -> Tensor:
-        return self.second.scores({k[2:]: w for k, w in weights.items() if k[:2] == "2."}, X)
+    @property
+    def heads(self) -> int:
+        return 2
+
+    def outputs(self, weights: StackedWeights, X: Tensor) -> tuple[Tensor, ...]:
+        of_second = {name[2:]: w for name, w in weights.items() if name[:2] == "2."}
+        return self.first.scores(weights, X), self.second.scores(of_second, X)
 
 
 NETWORKS: dict[str, Network] = {"mlp": MLP(), "linear": Linear(), "cnn": CNN()}

@@ -29,7 +29,7 @@ class Team:
         Where the team lies along the stack's first axis.
     data : dict of Tensor
         What each run's `_objective` returned, stacked to shape (k,) or (k, n). An objective may
-        add to it.
+        add tensors whose first axis is k, and they last from one batch and epoch to the next.
     rng : Generator
         Draw nothing whose size depends on k, or a run would depend on those beside it.
     teacher : dict of Tensor
@@ -48,7 +48,16 @@ class Team:
         return {name: w[self.runs] for name, w in self.stack.items()}
 
     def scores(self, x: Tensor) -> Tensor:
+        """Each run's f(x), of shape (k, rows), for any rows, such as augmented ones."""
         return self.network.scores(self.weights, x)
+
+    def outputs(self, x: Tensor) -> tuple[Tensor, ...]:
+        """The same with the network's other outputs, each of shape (k, rows, ...)."""
+        return self.network.outputs(self.weights, x)
+
+    def normal(self, *shape: int) -> Tensor:
+        """Standard normal draws from `rng`, on the runs' device. All k runs get the same ones."""
+        return next(iter(self.stack.values())).new_tensor(self.rng.standard_normal(shape))
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,8 @@ class Batch:
         Each run's f(x).
     progress : float
         The share of training that is done.
+    others : tuple of Tensor
+        The network's further outputs from the same pass, each of shape (k, b, ...).
     """
 
     team: Team
@@ -74,6 +85,7 @@ class Batch:
     rows: Tensor
     scores: Tensor
     progress: float
+    others: tuple[Tensor, ...] = ()
 
     @property
     def data(self) -> dict[str, Tensor]:
@@ -81,7 +93,10 @@ class Batch:
 
     def copy(self) -> "Batch":
         """The same batch in tensors of its own, which may be written to."""
-        return replace(self, x=self.x.clone(), rows=self.rows.clone(), scores=self.scores.clone())
+        x, rows, scores, *others = (
+            t.clone() for t in (self.x, self.rows, self.scores, *self.others)
+        )
+        return replace(self, x=x, rows=rows, scores=scores, others=tuple(others))
 
     def of(self, name: str) -> Tensor:
         """The batch's columns of data that has one value a row."""

@@ -16,6 +16,7 @@ from torch import Tensor
 from pu_bench.arrays import Matrix
 from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
+from pu_bench.plugins import fault, require_arguments
 from pu_bench.seeds import child_seed, globals_state, seeded_globals, stream
 from pu_bench.training import by_hand
 from pu_bench.training.devices import repeatable
@@ -182,10 +183,12 @@ def _by_autograd(
     parameters = [w.requires_grad_() for name, w in weights.items() if network.trains(name)]
     sizes = [len(training.jobs) for training in teams]
     for step, (rows, x) in enumerate(batches, epoch * steps):
-        scores = network.scores(weights, x).split_with_sizes(sizes)
+        by_team = zip(
+            *(each.split_with_sizes(sizes) for each in network.outputs(weights, x)), strict=True
+        )
         losses = [
             training.batch_loss(x, rows, own, step, steps)
-            for training, own in zip(teams, scores, strict=True)
+            for training, own in zip(teams, by_team, strict=True)
             if not training.results
         ]
         # Runs share no weight, so the gradient of the sum is each run's own.
@@ -202,14 +205,31 @@ class _Training:
         self.batch_risks: list[Tensor] = []
         self.epoch_risks: list[Tensor] = []
         self.results: list[Result] = []
+        if not is_built_in(objective):
+            require_arguments(objective, "objective", batch_loss=1, end_epoch=3, held_out_risk=2)
 
-    def batch_loss(self, x: Tensor, rows: Tensor, scores: Tensor, step: int, steps: int) -> Tensor:
-        batch = Batch(self.team, x, rows, scores, step / (self.epochs * steps))
-        # The stack's runs share the batch, so a user's objective, which may write to it, gets a copy.
-        own = batch if is_built_in(self.objective) else batch.copy()
-        descend, risk = self.objective.batch_loss(own)
+    def batch_loss(
+        self, x: Tensor, rows: Tensor, outputs: Sequence[Tensor], step: int, steps: int
+    ) -> Tensor:
+        batch = Batch(
+            self.team, x, rows, outputs[0], step / (self.epochs * steps), tuple(outputs[1:])
+        )
+        is_ours = is_built_in(self.objective)
+        descend, risk = self.objective.batch_loss(batch) if is_ours else self._users_loss(batch)
         self.batch_risks.append(risk.detach())
         return descend
+
+    def _users_loss(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The stack's runs share the batch, so a user's objective, which may write to it, gets a copy."""
+        found = self.objective.batch_loss(batch.copy())
+        parts = found if isinstance(found, tuple | list) else [found]
+        shapes = [
+            tuple(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts
+        ]
+        if shapes != [(len(self.jobs),)] * 2:
+            cause = f"should return two tensors of shape (k,), with a value for each run, but gave {shapes}"
+            raise fault("objective", self.objective, cause)
+        return found
 
     @torch.no_grad()
     def end_epoch(self, every_score: Callable[[], Tensor]) -> None:

@@ -52,7 +52,9 @@ def measure(table: str, seed: int) -> pd.DataFrame:
         errors = fit_all(X[~out], [(estimator, s[~out].astype(int)) for *_, estimator in trials])
         for (cell, trial, estimator), error in zip(trials, errors, strict=True):
             if not error:
-                held_out, (scores, calls) = (predictions(estimator, x) for x in (X[out], X_test))
+                held_out, (scores, calls) = (
+                    predictions(estimator, x)[:2] for x in (X[out], X_test)
+                )
                 test = classification_metrics(split.y_test, calls, scores)
                 rows.append(
                     dict(zip(PROBLEM, (table, seed, rate, cell.value("method")), strict=True))

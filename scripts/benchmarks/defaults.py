@@ -13,8 +13,8 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from pu_bench import estimate_prior, list_methods, make_estimator
-from pu_bench.data.labeling import draw_sample
 from pu_bench.data.noise import contaminate
+from pu_bench.data.samples import Labeling, draw_sample
 from pu_bench.data.splitting import preprocess, split_rows, with_prior
 from pu_bench.data.tables import bundled
 from pu_bench.errors import FitWarning
@@ -84,7 +84,7 @@ def rare_tables() -> None:
             frame = pd.DataFrame(data.X)
             X, X_test = preprocess(frame.iloc[train], frame.iloc[test], "auto")
             s = draw_sample(
-                data.y[train], 0.5, "single_set", partial(contaminate, rate=0.2), seed
+                data.y[train], Labeling(), "single_set", partial(contaminate, rate=0.2), seed
             ).s
             row: dict[str, Any] = {"tables": "chosen on" if table in CHOSEN_ON else "others"}
             for prior in ("corrected", "bbe"):

@@ -10,9 +10,10 @@ from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
 from pu_bench.data import datasets
-from pu_bench.data.labeling import Noise, draw_sample
 from pu_bench.data.preprocessing import Preprocess
+from pu_bench.data.samples import Labeling, draw_sample
 from pu_bench.data.splitting import preprocess, split_rows
+from pu_bench.plugins import Plugin
 from pu_bench.seeds import stream
 from pu_bench.training.losses import find_loss
 from pu_bench.training.risks import RiskName
@@ -51,8 +52,8 @@ class Problem:
         X, X_test = preprocess(data.X[train], data.X[test], kind)
         return cls(X, X_test, data.y[train], data.y[test], batch_size, C, seed)
 
-    def labels(self, noise: Noise, rate: float) -> np.ndarray:
-        sample = draw_sample(self.y, 0.5, "single_set", partial(noise, rate=rate), self.seed)
+    def labels(self, noise: Plugin, rate: float) -> np.ndarray:
+        sample = draw_sample(self.y, Labeling(), "single_set", partial(noise, rate=rate), self.seed)
         return sample.s.astype(int)
 
     def network(self) -> nn.Module:

@@ -10,9 +10,10 @@ import pandas as pd
 import pytest
 
 from pu_bench.report.statistics import METRICS
-from pu_bench.report.studies import write_study
+from pu_bench.report.study import Asked
 from pu_bench.report.sweep import write_sweep
 from tests.report.conftest import invented_run, invented_runs
+from tests.report.shipped import write_study
 
 pytestmark = pytest.mark.slow
 
@@ -44,7 +45,7 @@ def folder(tmp_path_factory):
     folder, runs = tmp_path_factory.mktemp("pages"), invented_runs()
     write_study("paper", runs, [], folder / "paper")
     write_study("leaderboard", runs.query("part == 'grid'"), [], folder / "leaderboard")
-    write_sweep(sweep_runs(), KEYS, ("method", "nnpu"), folder / "sweep")
+    write_sweep(sweep_runs(), Asked(axes=tuple(KEYS), baseline="nnpu"), folder / "sweep")
     return folder
 
 

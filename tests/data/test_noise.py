@@ -5,14 +5,14 @@ import pytest
 
 from pu_bench.data import noise
 from pu_bench.data.datasets import synthetic
-from pu_bench.data.labeling import draw_sample
 from pu_bench.data.noise import contaminate, hide
+from pu_bench.data.samples import Labeling, draw_sample
 
 Y = np.arange(500) % 5 < 2  # 200 positives and 300 negatives
 
 
 def sample(noise, rate, scenario="single_set", seed=0, frequency=0.5, y=Y):
-    return draw_sample(y, frequency, scenario, partial(noise, rate=rate), seed)
+    return draw_sample(y, Labeling(frequency), scenario, partial(noise, rate=rate), seed)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -39,8 +39,9 @@ def test_higher_rates_corrupt_the_same_rows_and_more():
 def test_where_each_noise_takes_its_negatives_from():
     data, wrong = synthetic(seed=0), {}
     for kind in (noise.contaminate, noise.instance, noise.subgroup):
-        X = None if kind is noise.contaminate else data.X
-        s = draw_sample(data.y, 0.5, "single_set", partial(kind, rate=0.2), 0, X=X).s
+        s = draw_sample(
+            data.y, Labeling(), "single_set", partial(kind, rate=0.2), 0, lambda: data.X
+        ).s
         assert (s.sum(), np.sum(s & ~data.y)) == (500, 100)
         wrong[kind.__name__] = data.X[s & ~data.y]
     assert wrong["instance"].mean() > wrong["contaminate"].mean() + 0.7

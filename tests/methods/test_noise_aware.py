@@ -9,13 +9,13 @@ from sklearn.metrics import roc_auc_score
 from pu_bench import estimate_noise, estimate_prior, list_methods, make_estimator
 from pu_bench.correction import model as noise_model
 from pu_bench.data.datasets import digits, synthetic
-from pu_bench.data.labeling import draw_sample
 from pu_bench.data.noise import contaminate
+from pu_bench.data.samples import Labeling, draw_sample
 from pu_bench.errors import InputError, NoSignalWarning
 
 
 def noisy(data, rate, scenario="single_set", seed=0):
-    sample = draw_sample(data.y, 0.5, scenario, partial(contaminate, rate=rate), seed)
+    sample = draw_sample(data.y, Labeling(), scenario, partial(contaminate, rate=rate), seed)
     return data.X[sample.rows], sample.s, data.y[sample.rows]
 
 

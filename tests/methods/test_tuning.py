@@ -2,8 +2,17 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from pu_bench import metrics, plugins
 from pu_bench.errors import InputError
-from pu_bench.methods.tuning import Criterion, best_trial, list_trials, rows_to_hold_out
+from pu_bench.methods.tuning import (
+    ESTIMABLE,
+    Criterion,
+    MetricCriterion,
+    best_trial,
+    list_trials,
+    rows_to_hold_out,
+)
+from pu_bench.metrics import BUILT_IN
 
 SPACE = {"lr": [1, 2, 3], "epochs": [10, 20, 30]}
 
@@ -71,3 +80,17 @@ def test_held_out_rows_ignore_the_labels_unless_they_are_few():
 
 def test_a_tie_goes_to_the_earlier_trial_and_a_failure_loses():
     assert best_trial([np.nan, 0.3, 0.1 + 0.2, -1]) == 1
+
+
+@pytest.mark.parametrize("name", ESTIMABLE)
+@pytest.mark.parametrize("scenario", ["single_set", "case_control"])
+def test_a_metric_is_estimated_from_wrong_labels(name, scenario):
+    rng = np.random.default_rng(0)
+    y = rng.random(200_000) < 0.3
+    s = rng.random(len(y)) < np.where(y, 0.4, 0.05)
+    score, sample = rng.normal(2 * y - 1.2), ~s | (scenario == "single_set")
+    rows = {"score": score, "prediction": score > 0, "probability": 1 / (1 + np.exp(-score))}
+    usual = Criterion.by_labels(s, scenario, (y[sample].mean(), np.mean(~y[s])))
+    own = {key: values[sample] for key, values in (rows | {"y": y}).items()}
+    truth = BUILT_IN[name].sign * plugins.call(getattr(metrics, name), "metric", **own)
+    assert MetricCriterion(usual, BUILT_IN[name])(*rows.values()) == pytest.approx(truth, abs=0.01)

@@ -8,7 +8,7 @@ import pytest
 
 from pu_bench.report.paper.readings import ABLATION
 from pu_bench.report.statistics import METRICS
-from pu_bench.report.studies import STUDIES, write_study
+from tests.report.shipped import STUDIES, write_study
 
 SIZES = {"synthetic": (2000, 2, 0.5), "heart": (303, 13, 139 / 303), "mnist": (10000, 784, 0.098)}
 LEADS = {"upu": 0, "nnpu": 1, "nnpu_rectified": 1, "trunc_logistic": 3, "ramp": 4}

@@ -1,6 +1,6 @@
 import pytest
 
-from pu_bench.report.studies import write_study
+from tests.report.shipped import write_study
 
 
 @pytest.fixture

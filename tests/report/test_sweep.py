@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 from pu_bench.errors import InputError
+from pu_bench.metrics import BUILT_IN
+from pu_bench.report.study import Asked
 from pu_bench.report.sweep import choose_baseline, write_sweep
 
 KEY = "method.max_features"
@@ -12,8 +14,8 @@ KEY = "method.max_features"
 def test_1_and_1_point_0_stay_apart(runs_of, tmp_path):
     runs = runs_of({"1": [0.7, 0.7], "1.0": [0.8, 0.8]}, KEY)
     assert choose_baseline(runs, [KEY], 1) == (KEY, "1")
-    summary = write_sweep(runs, [KEY], choose_baseline(runs, [KEY], 1.0), tmp_path)
-    assert summary.shown[KEY].tolist() == ["1", "1.0"]
+    summary, _ = write_sweep(runs, Asked(axes=(KEY,), baseline=1.0), tmp_path)
+    assert [line.split()[0] for line in summary.splitlines()[3:]] == ["1", "1.0"]
     assert pd.read_csv(tmp_path / "summary.csv", dtype=str)[KEY].tolist() == ["1", "1.0"]
     gap = pd.read_csv(tmp_path / "differences.csv", dtype=str).iloc[0]
     assert (gap[KEY], gap["baseline"], gap["accuracy_mean"]) == ("1", "1.0", "-10.0")
@@ -27,24 +29,44 @@ def test_a_baseline_may_be_an_equal_number_but_must_be_swept(runs_of):
 
 
 def test_small_settings_are_not_rounded_together(runs_of, tmp_path):
-    write_sweep(runs_of({1e-5: [0.7], 2e-5: [0.8]}, "trainer.lr"), ["trainer.lr"], None, tmp_path)
+    write_sweep(
+        runs_of({1e-5: [0.7], 2e-5: [0.8]}, "trainer.lr"), Asked(axes=("trainer.lr",)), tmp_path
+    )
     assert pd.read_csv(tmp_path / "summary.csv")["trainer.lr"].tolist() == [1e-5, 2e-5]
 
 
 def test_the_summary_counts_warnings_and_a_repeated_cell_once(runs_of, tmp_path):
     runs = runs_of({"a": [0.7, 0.8, 0.9]})
     runs["warnings"] = ["ranks_backwards,too_few_positives", "ranks_backwards", None]
-    row = write_sweep(pd.concat([runs, runs[:1]]), [], None, tmp_path).numbers.iloc[0]
+    write_sweep(pd.concat([runs, runs[:1]]), Asked(), tmp_path)
+    row = pd.read_csv(tmp_path / "summary.csv").iloc[0]
     assert (row["n"], row["note"]) == (3, "2 ranking backwards, 1 calling too few rows positive")
 
 
 def test_the_page_links_every_file_and_lists_the_settings_with_warnings(paper_runs, tmp_path):
     runs = paper_runs.query("part == 'grid' and dataset == 'heart'").copy()
     runs.loc[runs["cell"] == "heart ramp 0.6 0 2.0", "test/predicted_positive"] = 1
-    write_sweep(runs, ["method", "noise.rate"], ("method", "upu"), tmp_path)
+    write_sweep(runs, Asked(axes=("method", "noise.rate"), baseline="upu"), tmp_path)
     page = (tmp_path / "index.html").read_text()
     linked = re.findall(r'<a href="([^#"]+)"', page)
     assert {*linked, "index.html"} == {path.name for path in tmp_path.iterdir()}
     assert "60 finished runs, of 20 settings and 3 seeds. All have dataset=heart" in page
     warnings = page.partition('id="warnings"')[2]
     assert re.findall(r'<td class="names"><div>(.*?)<', warnings) == ["ramp"]
+
+
+@pytest.mark.parametrize(
+    ("metric", "best", "tally"), [("accuracy", "b", [1, 1, 4]), ("brier", "a", [4, 1, 1])]
+)
+def test_the_conclusion_and_the_rivals_follow_the_metrics_direction(
+    runs_of, tmp_path, metric, best, tally
+):
+    runs = runs_of({"a": [0.5] * 6, "b": [0.5, 0.49, 0.6, 0.6, 0.7, 0.7]})
+    asked = Asked(axes=("method",), rank_by=BUILT_IN[metric], baseline="a")
+    _, conclusion = write_sweep(
+        runs.assign(**{"test/brier": runs["test/accuracy"]}), asked, tmp_path
+    )
+    assert f"the best of 2 is {best}" in conclusion
+    row = pd.read_csv(tmp_path / "versus.csv").iloc[0]
+    assert (row[["wins", "ties", "losses"]].tolist(), row["p_holm"]) == (tally, 0.125)
+    assert row["lead"] == pytest.approx(0.59 / 6 * (1 if metric == "brier" else -100), abs=1e-4)

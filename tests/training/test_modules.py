@@ -208,7 +208,7 @@ def test_images_of_another_shape_are_refused():
     [
         (lambda: nn.Linear(24, 2), r"one logit a row.*gave \(3, 2\)"),
         (lambda: nn.Linear(5, 1), r"rows of shape \(24,\): RuntimeError: mat1"),
-        (lambda: nn.GRU(24, 1), "not a tuple"),
+        (lambda: nn.GRU(24, 2), "one logit a row"),
         (lambda: nn.Linear(24, 1).requires_grad_(False), "no parameter to train"),
         (lambda: "mlp", "not a str"),
         (nn.Linear, "cannot be built: TypeError"),

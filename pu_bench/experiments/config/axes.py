@@ -10,7 +10,7 @@ from hydra.core.override_parser.types import ChoiceSweep, Glob, Override, RangeS
 
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.composer import Composer, parse
-from pu_bench.experiments.config.request import GROUPS, MOST_CELLS
+from pu_bench.experiments.config.request import GROUPS, MEASURES, MOST_CELLS
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Choice:
     @classmethod
     def of(cls, override: Override) -> "Choice":
         key, value = override.key_or_group, override.value()
-        may_be_group = "." not in key and not isinstance(value, int | float)
+        may_be_group = "." not in key and key not in MEASURES and not isinstance(value, int | float)
         needs_hydra = may_be_group or override.is_delete() or isinstance(value, dict)
         adds = override.is_add() or override.is_force_add()
         return cls(key, value, str(override.input_line), adds, needs_hydra)

@@ -1,4 +1,4 @@
-"""A *cell* is one point of a sweep's grid: a data set, noise, method, prior and seed.
+"""A *cell* is one point of a sweep's grid: a data set, labelling, noise, method, prior and seed.
 
 A *condition* is all of that but the seed. Tables average a condition's cells.
 """
@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from pu_bench.components import Given, is_component, leaves, locate, parameters
+from pu_bench.components import Given, is_component, leaves, locate, options, parameters
+from pu_bench.data import labelings
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.method import Method, is_subclass
+from pu_bench.experiments.config.metrics import name_in, read_metrics
 from pu_bench.experiments.config.paths import without_folders
 from pu_bench.experiments.config.request import RUN_CONTROLS, top_key
 from pu_bench.experiments.config.schema import Config
 from pu_bench.methods.balanced import Balanced
-from pu_bench.methods.tuning import Settings, list_trials
-from pu_bench.saved.migrate import FIRST_PATHS
+from pu_bench.methods.tuning import ESTIMABLE, Settings, list_trials
+from pu_bench.saved.migrate import FIRST_PATHS, UNNAMED_IN_KEYS
 from pu_bench.training.devices import resolve_device
 from pu_bench.training.networks import CNN
 
@@ -41,6 +43,9 @@ class Condition:
         self.part = part  # "grid", or the name of one of the experiment's extra grids
         self.read_keys = read_keys  # those of `trainer` and `model` that a ${...} refers to
         self.method = Method(config.node("method"))
+        self.labeling = self._labeling()
+        self.metrics = read_metrics(config.metrics, config.rank_by, config.tuning.metric)
+        self.rank_by = config.rank_by and name_in(config.rank_by, self.metrics)
         self.settings = self._settings()
         value, offset = config.node("prior").get("value", 0), config.prior.offset
         if names["prior"] == "fixed" and not 0 < value + offset < 1:
@@ -61,16 +66,61 @@ class Condition:
             "noise": config.node("noise"),
             "method": self._checked(self.method),
             "split": config.split.model_dump(exclude_defaults=True),
-            "labeling": config.labeling.model_dump(exclude_defaults=True),
+            "labeling": config.labeling.model_dump(exclude_defaults=True, exclude={"bias"})
+            | self.labeling,
         }
         if not self.method.takes_checked:
             settings["labeling"].pop("checked", None)
+        if config.labeling.count:
+            del settings["labeling"]["frequency"]
         if config.encoder.name:
             settings["encoder"] = config.encoder.model_dump(exclude_defaults=True)
         if search := config.tuning.search(self.overrides):
             # A trial may use a setting that the method as it is configured does not.
             settings |= {"tuning": search, "method": dict(self.method.node)}
+        if criterion := self._criterion(search):
+            measure = self.metrics[criterion]
+            settings["criterion"] = {
+                "name": criterion,
+                "sign": measure.metric.sign,
+                "by": measure.node,
+            }
         return settings | ({"prior": config.prior.model_dump()} if self.method.takes_prior else {})
+
+    def _labeling(self) -> dict[str, Any]:
+        """The node of the labelling. A bias with no labelling chosen means `obvious`."""
+        node, bias = dict(self.config.node("labeling")), self.config.labeling.bias
+        if self.config.labeling.count and "labeling.frequency" in self.overrides:
+            raise InputError("give labeling.count or labeling.frequency, not both")
+        target = locate(node["_target_"])
+        is_implied = target is labelings.random and "labeling" not in self.overrides
+        if target is labelings.obvious or is_implied:
+            name = "obvious" if bias else "random"
+            if is_implied and (bias or self.names["labeling"] == "random"):
+                self.names = self.names | {"labeling": name}
+            node = {"_target_": f"{labelings.__name__}.{name}"}
+        takes_bias = "bias" in parameters(locate(node["_target_"]))
+        return node | (
+            {"bias": bias} if takes_bias and (bias or "labeling.bias" in self.overrides) else {}
+        )
+
+    def _criterion(self, search: dict[str, Any] | None) -> str | None:
+        """The metric that chooses its settings, if that is not the usual criterion."""
+        if not (self.config.tuning.metric and (search or self.config.split.validation_size)):
+            return None
+        name = name_in(self.config.tuning.metric, self.metrics)
+        if name in ESTIMABLE or (search and search["by"] == "oracle"):
+            return name
+        if search:
+            raise InputError(
+                f"tuning sees no true labels, and cannot estimate {name}. As tuning.metric, give one of "
+                f"{', '.join(ESTIMABLE)}, or null for the usual criterion"
+            )
+        return None
+
+    @property
+    def criterion(self) -> str | None:
+        return self.settings["criterion"]["name"] if "criterion" in self.settings else None
 
     def _checked(self, method: Method) -> dict[str, Any]:
         return method.checked_settings(self.names["method"], self.config.labeling.scenario)
@@ -79,6 +129,9 @@ class Condition:
         """Whether a key can affect it. Only some methods read `trainer`, `model` or checked rows."""
         if key == "labeling.checked":
             return self.method.takes_checked or not self.config.labeling.checked
+        if key == "labeling.bias":
+            takes_it = "bias" in parameters(locate(self.config.node("labeling")["_target_"]))
+            return takes_it or "bias" in self.labeling or not self.config.labeling.bias
         if top_key(key) not in ("trainer", "model"):
             return True
         return any(
@@ -120,6 +173,13 @@ class Condition:
         return "own_labels" in parameters(locate(self.config.node("noise")["_target_"]))
 
     @cached_property
+    def has_own_method(self) -> bool:
+        """Whether its method or its loss is the user's, and not one that is shipped."""
+        name, loss = self.names["method"], self.method.node.get("loss", "")
+        is_shipped = name in options("method") or name.startswith("reference/")
+        return not is_shipped or not isinstance(loss, str) or "." in loss
+
+    @cached_property
     def has_objects(self) -> bool:
         """Whether some setting is a Python object, and not something that can be typed."""
         return any(isinstance(value, Given) for _, value in leaves(self.settings))
@@ -141,7 +201,10 @@ class Condition:
     def params(self) -> dict[str, str]:
         """The settings as MLflow params, under the keys that a user would override."""
         config, settings = self.config, dict(self.settings)
-        params = {group: self.names[group] for group in ("dataset", "method", "noise")}
+        params = {group: self.names[group] for group in ("dataset", "method", "labeling", "noise")}
+        params["noise.rate"] = "0.0"  # for a noise that has none
+        if criterion := settings.pop("criterion", None):
+            params["tuning.metric"] = criterion["name"]
         for group in ("encoder", "prior", "tuning"):
             params[group] = self.names[group] if group in settings else "none"
         method = settings["method"] = dict(settings["method"])
@@ -168,7 +231,7 @@ class Condition:
 
     @cached_property
     def _values(self) -> dict[str, Any]:
-        return flatten(self.config.model_dump())
+        return {"noise.rate": 0.0} | flatten(self.config.model_dump())
 
     @cached_property
     def place(self) -> str:
@@ -207,7 +270,8 @@ class Cell:
     def _key_of(self, identity: dict[str, Any]) -> str:
         condition = self.condition
         names = {group: n for group, n in condition.names.items() if group in condition.settings}
-        names.pop("encoder", None)  # its settings name the model, however it was chosen
+        for group in ("encoder", "labeling"):  # whose settings say all, however they were chosen
+            names.pop(group, None)
         return digest([names, identity | {"seed": self.seed}])
 
     @property
@@ -249,6 +313,8 @@ def _without_defaults(value: Any) -> Any:
     target = locate(value["_target_"]) if is_component(value) else None
     if target and isinstance(path := value["_target_"], str):  # a key outlasts a move of its code
         value = {**value, "_target_": FIRST_PATHS.get(path, path)}
+        if path in UNNAMED_IN_KEYS:
+            del value["_target_"]
     defaults = {key: p.default for key, p in parameters(target).items()} if target else {}
     if is_subclass(target, Balanced):
         # An identity with no `balance` is that of the method as published, whatever the default.

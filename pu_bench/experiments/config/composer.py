@@ -61,6 +61,11 @@ class Composer:
         self._root = _root_config(request)
         own_paths = _own_paths(request, self._root)
         OmegaConf.update(self._root, "hydra.searchpath", [*own_paths, f"pkg://{SHIPPED}"])
+        self.own_folders = [
+            Path(p.removeprefix("file://")).absolute()
+            for p in own_paths
+            if not p.startswith("pkg://")
+        ]
         self._own_files = None if request.config_name else _options_in(own_paths)
         shipped = sorted(SHIPPED_FOLDER.rglob("*.yaml"))
         is_all_ours = not (own_paths or request.config_name)

@@ -21,9 +21,9 @@ from pu_bench.experiments.config.cell import Cell, Condition
 from pu_bench.experiments.config.composer import Composer, clear_errors, not_a_setting
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.objects import Objects
-from pu_bench.experiments.config.request import GROUPS, RUN_CONTROLS, Request, top_key
+from pu_bench.experiments.config.request import GROUPS, MEASURES, RUN_CONTROLS, Request, top_key
 from pu_bench.experiments.config.resolving import resolved, shared_keys_read
-from pu_bench.experiments.config.schema import Config, check_config, check_seed
+from pu_bench.experiments.config.schema import SHARED_KEYS, Config, check_config, check_seed
 
 
 class Grid:
@@ -87,7 +87,7 @@ class Grid:
         """The axes of the main grid, and of the experiment's extra ones."""
         asked = read_axes(self.composer.overrides, self.composer)
         for key, choices in asked.items():
-            if len(choices) > 1 and top_key(key) in RUN_CONTROLS:
+            if len(choices) > 1 and top_key(key) in (*RUN_CONTROLS, *MEASURES):
                 raise InputError(f"{key} cannot be swept; give it one value")
             if len(choices) > 1 and not self.is_multirun:
                 raise InputError(f"{key} has {len(choices)} values: add -m to sweep over them")
@@ -123,10 +123,29 @@ class Grid:
                 seed, known = check_seed(values.pop("seed", None)), tuple(lines.values())
                 # Checking is done once for all the seeds of a condition.
                 if known not in conditions or conditions[known][0] != values:
-                    checked = check_config(self._objects.filled(values))
+                    checked = check_config(self._with_metrics(self._objects.filled(values)))
                     conditions[known] = values, Condition(checked, names, lines, part, read_keys)
                 yield Cell(conditions[known][1], seed)
             OmegaConf.copy_cache(config, self._base)
+
+    def _with_metrics(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The config with a node in place of each name that means a function or a YAML file."""
+        listed, own = values.get("metrics"), self._own_metrics
+        if not (own and isinstance(listed, list)):
+            return values
+        also = [name for name in own if name == values["rank_by"] and name not in listed]
+        return values | {"metrics": [own.get(str(entry), entry) for entry in (*listed, *also)]}
+
+    @cached_property
+    def _own_metrics(self) -> dict[str, Any]:
+        files = (
+            f for folder in self.composer.own_folders[::-1] for f in folder.glob("metric/*.yaml")
+        )
+        nodes = {file.stem: OmegaConf.to_container(OmegaConf.load(file)) for file in files}
+        named = {n: {"name": n, **node} for n, node in nodes.items() if isinstance(node, dict)}
+        for name in (name for name, node in named.items() if node["name"] != name):
+            raise InputError(f"metric/{name}.yaml has a name of its own; rename the file instead")
+        return named | self._objects.metrics
 
     def _compose(self, chosen: Sequence[Choice]) -> tuple[DictConfig, dict[str, str]]:
         """The config without its `hydra` node, and the option that each group has."""
@@ -139,6 +158,10 @@ class Grid:
         job_names: Any = HydraConfig.get().runtime.choices
         with flag_override(job_names, ["readonly", "struct"], False):
             job_names.update(names)
+        # These two keep the root's keys, such as the rate.
+        for group in nodes.keys() & {"labeling", "noise"}:
+            shared = {k: v for k, v in values[group].items() if k in SHARED_KEYS[group]}
+            nodes[group] = shared | nodes[group]
         config = OmegaConf.create(values | nodes)
         OmegaConf.set_struct(config, True)
         return config, names

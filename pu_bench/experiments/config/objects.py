@@ -47,6 +47,13 @@ class Objects:
         """Whether the choice's key lies inside an object that is among those chosen."""
         return any(choice.key.startswith(f"{c.key}.") and self.stand_in(c) for c in chosen)
 
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The nodes of the metrics that were given as functions, by name."""
+        return {
+            name: self._nodes[at] for (key, name), at in self._places.items() if key == "metrics"
+        }
+
     def filled(self, values: Any, node: Any = None) -> Any:
         """The config with its objects. Settings that were made on a stand-in apply to its object.
 
@@ -101,6 +108,11 @@ def _node(key: str, name: str, value: Any) -> Any:
             return {"_target_": _path(given_module), "module": _given(value, name)}
         has_path = inspect.isroutine(value) or inspect.isclass(value)
         return {"_target_": _path(value) if has_path else _given(value, name)}
+    if key in ("labeling", "noise", "metrics"):
+        if not callable(value):
+            raise InputError(f"{key} {name} should be a name or a function")
+        node = {"_target_": _path(value) if inspect.isroutine(value) else _given(value, name)}
+        return node | ({"name": name} if key == "metrics" else {})
     if key in GROUPS:
         raise InputError(f"{key} takes a name; for one of your own, use config_dir")
     return _argument(value, name)

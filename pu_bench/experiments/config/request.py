@@ -13,8 +13,9 @@ import numpy as np
 from hydra.core.override_parser.types import Quote, QuotedString
 
 from pu_bench.errors import InputError
+from pu_bench.report.runs import is_of_the_problem
 
-GROUPS = ("dataset", "encoder", "noise", "method", "model", "prior", "tuning")
+GROUPS = ("dataset", "encoder", "labeling", "noise", "method", "model", "prior", "tuning")
 MOST_CELLS = 100_000
 # These say where and how a sweep runs. They affect no result, and a URI may hold a password, so
 # they are not logged.
@@ -28,6 +29,8 @@ RUN_CONTROLS = (
     "dry_run",
     "save",
 )
+# These choose what is measured and shown. They are no part of a cell's identity, and cannot be swept.
+MEASURES = ("metrics", "rank_by")
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,7 @@ class Request:
 
 def sets_the_problem(line: str) -> bool:
     """Whether a key or an override decides the rows and labels, and not how they are learnt from."""
-    is_of_rows = top_key(line) in ("dataset", "noise", "split", "labeling", "seed")
-    return is_of_rows and not line.lstrip("+").startswith("dataset.preprocess")
+    return is_of_the_problem(re.split("[=@/]", line.lstrip("+~"))[0]) or "labeling.checked" in line
 
 
 def top_key(line: str) -> str:
@@ -87,6 +89,8 @@ def request_from_grid(grid: Mapping[str, Any]) -> Request:
         elif key == "save" and all(isinstance(value, str) for value in values):
             kinds = [values] if isinstance(values, str) else list(values)
             words.append(literal(kinds))  # the list is one value
+        elif key in MEASURES:
+            words.append(_measures(key, values, objects))
         else:
             for name, value in _named(key, values):
                 if not _is_plain(value):
@@ -100,6 +104,18 @@ def request_from_grid(grid: Mapping[str, Any]) -> Request:
             raise InputError(f"{key} has no values")
         lines.append(f"{typed_key}={','.join(words)}")
     return Request(tuple(lines), multirun=True, objects=objects)
+
+
+def _measures(key: str, values: Any, objects: dict[tuple[str, str], Any]) -> str:
+    """The one value of `metrics` or `rank_by`. A function is replaced by its name."""
+    names = []
+    for name, value in _named(
+        key, [values] if _is_plain(values) and isinstance(values, Mapping) else values
+    ):
+        if not _is_plain(value):
+            objects["metrics", name], value = value, name
+        names.append(literal(value))
+    return f"[{','.join(names)}]" if key == "metrics" else ",".join(names)
 
 
 def _named(key: str, values: Any) -> list[tuple[str, Any]]:

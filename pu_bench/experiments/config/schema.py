@@ -17,12 +17,14 @@ from pu_bench.checks import (
     Share,
     Switch,
     check_arguments,
+    is_built_in,
 )
 from pu_bench.components import SEARCH, Given, is_component, locate, parameters
 from pu_bench.data.preprocessing import Preprocess
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.request import GROUPS, name_of
 from pu_bench.methods.tuning import list_trials
+from pu_bench.plugins import whereabouts
 from pu_bench.training.schedules import Schedule
 
 # Arguments that the runner supplies, and so are no settings of a group.
@@ -32,6 +34,7 @@ SUPPLIED = {
     "y",
     "rng",
     "own_labels",
+    "draw_labels",
     "true_labels",
     "seed",
     "scenario",
@@ -58,13 +61,6 @@ class EncoderSettings(Section):
     size: Count | None = None
 
 
-class LabelingSettings(Section):
-    frequency: Annotated[float, Field(gt=0, le=1)]
-    scenario: Scenario
-    bias: float = 0.0
-    checked: Annotated[int, Field(ge=0)] = 0
-
-
 class TrainerSettings(Section):
     epochs: Count
     lr: Positive
@@ -81,6 +77,7 @@ class TrainerSettings(Section):
 class TuningSettings(Section):
     by: Literal["labels", "oracle"] | None = None
     trials: Count = 8
+    metric: str | None = None
     # These two come from the method's `_search_`, unless they are given here.
     space: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = None
     authors: dict[str, Any] | None = None
@@ -106,6 +103,7 @@ class TrackingSettings(Section):
 
 
 class ExperimentSettings(Section):
+    report: str | None = None
     extras: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
@@ -118,6 +116,18 @@ class Group(Section):
 class DatasetGroup(Group):
     preprocess: Preprocess = "auto"
     suggests: dict[str, Any] = Field(default_factory=dict)  # read by interpolation alone
+
+
+class LabelingGroup(Group):
+    frequency: Annotated[float, Field(gt=0, le=1)]
+    count: Count | None = None
+    scenario: Scenario
+    bias: float = 0.0  # goes to a labelling that has such an argument
+    checked: Annotated[int, Field(ge=0)] = 0
+
+
+# The keys that the root config gives every option of a group.
+SHARED_KEYS = {"labeling": tuple(LabelingGroup.model_fields), "noise": ("rate",)}
 
 
 class PriorGroup(Group):
@@ -137,8 +147,10 @@ class Config(Section):
     experiment: ExperimentSettings = ExperimentSettings()
     device: Device
     split: SplitSettings
-    labeling: LabelingSettings
+    labeling: LabelingGroup
     trainer: TrainerSettings
+    metrics: list[Any] = Field(default_factory=list)
+    rank_by: str | None = None
     baseline: str | int | float | None
     force: bool
     dry_run: bool = False
@@ -177,9 +189,18 @@ def check_config(values: dict[str, Any]) -> Config:
         demand = problem["msg"].removeprefix("Input ")
         raise InputError(f"{key}={problem['input']!r}: {demand}") from None
     # The model comes before the method that holds it, so that an error names model.hidden.
-    for group in ("dataset", "noise", "prior", "model", "method"):
+    _drop_unused_rate(config.node("noise"))
+    for group in ("dataset", "labeling", "noise", "prior", "model", "method"):
         config.node(group).update(check_node(config.node(group), group))
     return config
+
+
+def _drop_unused_rate(noise: dict[str, Any]) -> None:
+    """The root config gives every noise a rate of 0, which one with no such argument may ignore."""
+    if noise.get("rate") == 0 and isinstance(noise.get("_target_"), str | Given):
+        accepted = parameters(locate(noise["_target_"]))
+        if "rate" not in accepted:
+            del noise["rate"]
 
 
 def _with_search_moved(values: dict[str, Any]) -> dict[str, Any]:
@@ -218,7 +239,8 @@ def check_node(node: dict[str, Any], key: str) -> dict[str, Any]:
             )
         if name not in (*accepted, "_target_", "_partial_", *positional) and not takes_any:
             valid = ", ".join(other for other in accepted if other not in SUPPLIED) or "none"
-            raise InputError(f"{key}.{name} is not a setting of {name_of(target)}; it has {valid}")
+            of = name_of(target) if is_built_in(target) else whereabouts(target)
+            raise InputError(f"{key}.{name} is not a setting of {of}; it has {valid}")
         if name == "balance" and value == "auto" and name in accepted:
             # `trainer.balance` is "auto" by default, which a class with a plain switch takes as off.
             value = value if accepted[name].default == "auto" else False

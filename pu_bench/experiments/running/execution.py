@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -14,19 +14,27 @@ from pu_bench.checks import is_built_in
 from pu_bench.components import build
 from pu_bench.data.checked import rows_to_check
 from pu_bench.data.datasets import Dataset
-from pu_bench.data.labeling import Sample, draw_sample, reads_features
 from pu_bench.data.marks import population
 from pu_bench.data.preprocessing import Preprocessor, check_preprocess
+from pu_bench.data.samples import Labeling, Sample, draw_sample
 from pu_bench.data.splitting import at_most, fixed_rows, split_rows, with_prior
 from pu_bench.diagnostics import diagnose, diagnosed_by_the_caller, probe_rows
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
+from pu_bench.experiments.config.metrics import MetricFunction
 from pu_bench.experiments.config.request import literal
 from pu_bench.experiments.running.trials import Search, Trials, predictions
 from pu_bench.methods.together import FitInput, fit_all, stacks
-from pu_bench.methods.tuning import Criterion, Settings, estimated_rates, rows_to_hold_out
-from pu_bench.metrics import classification_metrics, ranking_metrics, summed_rises
+from pu_bench.methods.tuning import (
+    ESTIMABLE,
+    Criterion,
+    MetricCriterion,
+    Settings,
+    estimated_rates,
+    rows_to_hold_out,
+)
+from pu_bench.metrics import ALWAYS, classification_metrics, ranking_metrics, summed_rises
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import seeded_globals, stream
 
@@ -79,6 +87,15 @@ def _each(outcomes: Mapping[Cell, Outcome], step: Callable[[Cell], T]) -> dict[C
     return results
 
 
+def _by_metric(cell: Cell, usual: Criterion, is_exact: bool = False) -> Criterion | MetricCriterion:
+    """The criterion of the cell's `tuning.metric`, if it has one that these rows can give."""
+    name = cell.condition.criterion
+    if name is None or not (is_exact or name in ESTIMABLE):
+        return usual
+    measure = cell.condition.metrics[name]
+    return MetricCriterion(usual, measure.metric, measure if is_exact else None)
+
+
 def group_by_split(cells: Sequence[Cell]) -> list[list[Cell]]:
     """Cells with the same training and test rows, and the same features."""
     groups = defaultdict(list)
@@ -91,10 +108,17 @@ def group_by_split(cells: Sequence[Cell]) -> list[list[Cell]]:
 class Split:
     """One data set, split by one seed, and what its cells can share."""
 
-    def __init__(self, cell: Cell, dataset: Dataset, curves: bool = False) -> None:
+    def __init__(
+        self,
+        cell: Cell,
+        dataset: Dataset,
+        save: Collection[str] = (),
+        metrics: Mapping[str, MetricFunction] | None = None,
+    ) -> None:
         self.config = config = cell.config
         self.seed, self.dataset = cell.seed, dataset
-        self.curves = curves  # whether to test each network after each epoch
+        self.save = save  # what any of its cells is to keep
+        self.metrics = cell.condition.metrics if metrics is None else metrics
         check_preprocess(dataset.X, config.dataset.preprocess)
         self.pretrained, names = cell.condition.pretrained, cell.condition.names
         is_matrix = dataset.X.ndim == 2 and not hasattr(dataset.X, "iloc")
@@ -125,36 +149,35 @@ class Split:
     @cached_property
     def features(self) -> tuple[Matrix, Matrix]:
         """The training and the test rows, preprocessed."""
-        train, test = (self.preprocessor.transform(self._raw(r)) for r in (self.train, self.test))
+        train, test = (self.preprocessor.transform(self.raw(r)) for r in (self.train, self.test))
         return train, test
 
     @cached_property
     def preprocessor(self) -> Preprocessor:
         kind, shape = self.config.dataset.preprocess, self.dataset.image_shape
-        return Preprocessor.of(self._raw(self.train), kind, self.pretrained, shape)
+        return Preprocessor.of(self.raw(self.train), kind, self.pretrained, shape)
 
-    def _raw(self, rows: Rows) -> RawFeatures:
+    def raw(self, rows: Rows) -> RawFeatures:
         return getattr(self.dataset.X, "iloc", self.dataset.X)[rows]
 
     def sample(self, cell: Cell) -> Sample:
-        labeling, noise = cell.config.labeling, cell.config.node("noise")
-        key = digest([labeling.model_dump(exclude={"checked"}), noise])
+        config, noise = cell.config.labeling, cell.config.node("noise")
+        key = digest([cell.condition.settings["labeling"] | {"checked": None}, noise])
         if key not in self._samples:
-            given, observed = (
+            given, own_labels = (
                 None if labels is None else labels[self.train]
                 for labels in (self.dataset.s, self.dataset.observed)
             )
             with seeded_globals(self.seed):
                 sample = draw_sample(
                     self.y_train,
-                    labeling.frequency,
-                    labeling.scenario,
+                    Labeling(config.frequency, config.count, build(cell.condition.labeling)),
+                    config.scenario,
                     build(noise),
                     self.seed,
+                    lambda: self.features[0],
                     given,
-                    self.features[0] if labeling.bias or reads_features(build(noise)) else None,
-                    labeling.bias,
-                    observed,
+                    own_labels,
                 )
             self._samples[key] = sample.holding_out(self.config.split.validation_size, self.seed)
         return self._samples[key]
@@ -208,7 +231,7 @@ class Split:
         chosen = self._tune(X, {c: outcomes[c] for c in cells if c.condition.trials}, supplied)
         tasks = _each(outcomes, lambda cell: self._task(cell, chosen.get(cell), supplied[cell]))
         by_estimator = {id(task[0]): outcomes[cell] for cell, task in tasks.items()}
-        watcher = partial(self._test_epoch, by_estimator) if self.curves else None
+        watcher = partial(self._test_epoch, by_estimator) if "curves" in self.save else None
         start = time.perf_counter()
         errors = fit_all(X, list(tasks.values()), watcher, self.seed)
         seconds = time.perf_counter() - start
@@ -247,16 +270,15 @@ class Split:
         out, supervised = rows_to_hold_out(labels, self.seed), condition.method.supervised
         if supervised or condition.settings["tuning"]["by"] == "oracle":
             scenario = "single_set" if supervised else cell.config.labeling.scenario
-            criterion = Criterion.by_truth(
-                self.y_train[rows][out], population(labels[out], scenario)
-            )
+            truth = Criterion.by_truth(self.y_train[rows][out], population(labels[out], scenario))
+            criterion = _by_metric(cell, truth, is_exact=True)
         else:
             criterion = self._by_labels(cell, labels[out])
         settings = condition.settings | {"tuning": None}  # who chooses changes no trial's result
         tasks = {digest([settings, t]): self._task(cell, t, supplied) for t in condition.trials}
         return Search(tasks, out, criterion)
 
-    def _by_labels(self, cell: Cell, held_out_s: Mask) -> Criterion:
+    def _by_labels(self, cell: Cell, held_out_s: Mask) -> Criterion | MetricCriterion:
         """The criterion for some held-out rows, from their labels alone."""
         sample, scenario = self.sample(cell), cell.config.labeling.scenario
         key = sample.rows.tobytes(), sample.s.tobytes(), scenario
@@ -264,29 +286,39 @@ class Split:
             X = self.features[0][sample.rows]
             with diagnosed_by_the_caller():
                 self._rates[key] = estimated_rates(X, sample.s.copy(), scenario, self.seed)
-        return Criterion.by_labels(held_out_s, scenario, self._rates[key])
+        return _by_metric(cell, Criterion.by_labels(held_out_s, scenario, self._rates[key]))
 
     def _test_epoch(self, outcomes: dict[int, Outcome], estimator: Any, so_far: Any) -> None:
-        scores, predicted = predictions(so_far, self.features[1])
+        scores, predicted, _ = predictions(so_far, self.features[1])
         found = classification_metrics(self.y_test, predicted, scores)
         outcomes[id(estimator)].test_by_epoch[len(so_far.risk_by_epoch_)] = found
 
     def _assess(self, cell: Cell, estimator: Any, outcome: Outcome) -> None:
         """Score a fitted estimator on the test rows and any held-out ones, and diagnose it."""
         train, test = self.features
-        scores, predicted = predictions(estimator, test)
+        further = {name: metric for name, metric in self.metrics.items() if name not in ALWAYS}
+        tested = predictions(estimator, test, bool(further) or "scores" in self.save)
+        scores, predicted, probabilities = tested
         outcome.metrics["test/positive_share"] = float(self.y_test.mean())
         found = classification_metrics(self.y_test, predicted, scores)
         outcome.metrics |= {f"test/{name}": value for name, value in found.items()}
+        for name, measure in further.items():
+            with seeded_globals(self.seed, is_needed=not measure.is_built_in):
+                if np.isfinite(value := measure(y=self.y_test, **tested._asdict())):
+                    outcome.metrics[f"test/{name}"] = value
         outcome.test_rows = {"row": self.test, "true_class": self.y_test.astype(int)}
         outcome.test_rows |= {"score": scores, "prediction": predicted.astype(int)}
+        outcome.test_rows["probability"] = (
+            scores * np.nan if probabilities is None else probabilities
+        )
         outcome.model = self.preprocessor, estimator
         sample = self.sample(cell)
         if len(sample.held_out_rows):
-            held_out, calls = predictions(estimator, train[sample.held_out_rows])
-            auc = ranking_metrics(sample.held_out_s, held_out)["roc_auc"]
+            is_by_metric = cell.condition.criterion is not None
+            held_out = predictions(estimator, train[sample.held_out_rows], is_by_metric)
+            auc = ranking_metrics(sample.held_out_s, held_out.score)["roc_auc"]
             outcome.metrics["validation/pu_auc"] = auc
-            outcome.metrics[CRITERION] = self._by_labels(cell, sample.held_out_s)(held_out, calls)
+            outcome.metrics[CRITERION] = self._by_labels(cell, sample.held_out_s)(*held_out)
         outcome.record(estimator)
         rows, labels = self._labels(cell)
         probe = probe_rows(labels, self.seed)  # indexing copies, so the method spoils no row
@@ -309,9 +341,11 @@ class Split:
             supplied = {"prior": self.prior(cell, X)}
         if supplied:
             outcome.metrics["prior/used"] = supplied["prior"]
-        if method.is_ours and not self.pretrained:
-            supplied["image_shape"] = self.dataset.image_shape
-        return supplied
+        return supplied | self.image_arguments(cell)
+
+    def image_arguments(self, cell: Cell) -> dict[str, Any]:
+        gets_pixels = cell.condition.method.is_ours and not self.pretrained
+        return {"image_shape": self.dataset.image_shape} if gets_pixels else {}
 
     def _wrong_share(self, cell: Cell) -> float:
         """The share of labelled rows that are negative, which `noise=hide` leaves at 0."""

@@ -2,13 +2,14 @@
 
 One rule says what counts: the code that turns a cell's data into its scores. That is `execution.py`,
 the modules that the cell's settings name, and all that these import. What comes before it or after
-it does not count, so neither loading the data nor storing and showing the scores retrains a cell.
+it does not count, so neither loading the data nor storing and showing the scores retrains a cell. Of
+a user's files, only the part that the settings can reach counts.
 """
 
 import ast
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -19,7 +20,10 @@ from pu_bench.components import Given, leaves, locate
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.experiments.config.cell import Condition
 from pu_bench.experiments.config.hashing import ContentHasher, digest, is_installed
+from pu_bench.experiments.config.metrics import AT_K, MetricFunction
 from pu_bench.experiments.running.outside_reads import named_in
+from pu_bench.experiments.running.reach import reached_from
+from pu_bench.metrics import ALWAYS, BUILT_IN
 
 TRAINS = "pu_bench.experiments.running.execution"
 # Training may import these, but they only name, store or show a result, or word an error.
@@ -37,6 +41,7 @@ class CodeHasher:
         self._model_hash = cache(Pretrained.content_hash)
         self._read = cache(_read)
         self._module_hashes = cache(self._hash_with_imports)
+        self._part_hashes = cache(self._hash_of_parts)
 
     def tags(self, condition: Condition) -> dict[str, str]:
         """The tags `modules`, which has the hash of each module that counts, and `code`.
@@ -47,20 +52,67 @@ class CodeHasher:
         settings = dict(condition.settings)
         if is_built_in(locate(settings["dataset"]["_target_"])):
             del settings["dataset"]  # the run's hash of the data covers all that our loaders do
-        loaded, named, objects = ContentHasher(with_code=True), {TRAINS}, list[Any]()
+        hashes, own = self._hashes(settings, TRAINS)
+        if condition.pretrained:  # a model's files can change under its name, as code can
+            name = "-".join(Path(condition.pretrained.name).name.split())
+            hashes = hashes | {f"encoder.{name}": self._model_hash(condition.pretrained)}
+        modules = " ".join(f"{hashes[name][:6]}:{name}" for name in sorted(hashes))
+        tags = {"code": digest([hashes, own]), "modules": modules}
+        metrics = self.metrics_tag(condition)
+        return tags | ({"metrics": metrics} if metrics else {})
+
+    def metrics_tag(self, condition: Condition) -> str:
+        """Its further metrics, as "name:hash". A metric affects no other result, so has its own hash."""
+        return " ".join(
+            name if each.is_built_in and name in BUILT_IN else f"{name}:{self._metric_hash(each)}"
+            for name, each in condition.metrics.items()
+            if name not in ALWAYS
+        )
+
+    def own_modules(self, settings: Any, *modules: str) -> dict[str, Path]:
+        """The user's Python files that some settings name, with `modules`, and all that they import."""
+        theirs = [
+            {key: value}
+            for key, value in leaves(settings)
+            if not (isinstance(value, str) and value.startswith("pu_bench."))
+        ]
+        named = (module for module in modules if module.split(".")[0] != "pu_bench")
+        return self._own_files(self._whole_hashes(theirs, *named)[0])
+
+    def _metric_hash(self, measure: MetricFunction) -> str:
+        if measure.is_built_in:
+            return "" if AT_K.fullmatch(measure.metric.name) else digest(measure.node)[:8]
+        hashes, own = self._hashes(measure.node)
+        theirs = {name: code for name, code in hashes.items() if not name.startswith("pu_bench")}
+        return digest([theirs, own, measure.node])[:8]
+
+    def _hashes(self, settings: Any, *modules: str) -> tuple[dict[str, str], str]:
+        """The hashes of the source behind some settings, and one of their objects as they are loaded.
+
+        A user's module gets a hash for each function or class that leads to it, as "module:name".
+        """
+        hashes, roots, own = self._whole_hashes(settings, *modules)
+        if any(isinstance(value, Given) for _, value in leaves(settings)):
+            return hashes, own  # what a notebook's object can reach is not known
+        parts = {key: code for root in roots for key, code in self._part_hashes(*root).items()}
+        split = {key.partition(":")[0] for key in parts}
+        kept = {name: code for name, code in hashes.items() if name not in split}
+        return kept | {key: code for key, code in parts.items() if code}, own
+
+    def _whole_hashes(
+        self, settings: Any, *modules: str
+    ) -> tuple[dict[str, str], set[tuple[str, str]], str]:
+        """The same for whole modules, and between the two each module and name that is a setting."""
+        loaded, objects, roots = ContentHasher(with_code=True), list[Any](), set()
         for key, value in leaves(settings):
             if isinstance(value, Given):
                 objects.append(value.value)
             elif key == "_target_" or (key == "loss" and "." in str(value)):
                 objects.append(locate(value))
-                named.add(_module_named_by(value))
-        own = loaded.hash(objects)
-        hashes = self._module_hashes(frozenset(named), frozenset(loaded.modules))
-        if condition.pretrained:  # a model's files can change under its name, as code can
-            name = "-".join(Path(condition.pretrained.name).name.split())
-            hashes = hashes | {f"encoder.{name}": self._model_hash(condition.pretrained)}
-        modules = " ".join(f"{hashes[name][:6]}:{name}" for name in sorted(hashes))
-        return {"code": digest([hashes, own]), "modules": modules}
+                module = _module_named_by(value)
+                roots.add((module, re.split("[.:]", value[len(module) + 1 :])[0]))
+        own, named = loaded.hash(objects), frozenset([*modules, *(module for module, _ in roots)])
+        return self._module_hashes(named, frozenset(loaded.modules)), roots, own
 
     def _hash_with_imports(self, named: frozenset[str], met: frozenset[str]) -> dict[str, str]:
         """The hash of each of these modules, and of each that their imports lead to."""
@@ -81,6 +133,21 @@ class CodeHasher:
                 is_theirs = parent and not name.startswith("pu_bench.")
                 waiting |= (imported | ({parent} if is_theirs else set())) - seen
         return hashes
+
+    def _hash_of_parts(self, module: str, root: str) -> dict[str, str]:
+        """For each of the user's modules, the hash of what `root` can reach in it, or "" for nothing."""
+        if not self._own_files([module]):
+            return {}
+        files = self._own_files(self._module_hashes(frozenset([module]), frozenset()))
+        trees = {name: _bare_tree(file.read_bytes()) for name, file in files.items()}
+        return {
+            f"{name}:{module}.{root}": source and digest([source, named_in(files[name], "")[0]])
+            for name, source in reached_from(root, trees).items()
+        }
+
+    def _own_files(self, modules: Iterable[str]) -> dict[str, Path]:
+        files = {n: self._file(n) for n in sorted(modules) if n.split(".")[0] != "pu_bench"}
+        return {name: file for name, file in files.items() if file and not is_installed(file)}
 
 
 def _module_named_by(path: str) -> str:
@@ -127,6 +194,13 @@ def _parsed(source: bytes, package: str) -> tuple[str, frozenset[str]]:
             module = resolve_name("." * node.level + (node.module or ""), package)
             imports |= {module, *(f"{module}.{alias.name}" for alias in node.names)}
     return digest(ast.unparse(tree)), frozenset(imports)
+
+
+def _bare_tree(source: bytes) -> ast.Module:
+    """Some source, without its docstrings."""
+    tree = ast.parse(source)
+    list(_statements(tree))
+    return tree
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

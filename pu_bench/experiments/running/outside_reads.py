@@ -64,7 +64,7 @@ class OpenedFiles:
 
     def tag(self, modules: str) -> str:
         """A line for each file that was read by a notebook, or by one of the tag `modules`."""
-        names = {"__main__", *(entry.partition(":")[2] for entry in modules.split())}
+        names = {"__main__", *(entry.split(":")[1] for entry in modules.split())}
         files = {f: h for name in names for f, h in self._by_module.get(name, {}).items()}
         lines = (f"{files[file]} {_short(file)}" for file in files.keys() - self._written)
         return "\n".join(sorted(lines))

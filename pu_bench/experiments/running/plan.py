@@ -9,14 +9,17 @@ from threadpoolctl import threadpool_limits
 
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
+from pu_bench.experiments.config.metrics import AT_K, MetricFunction, read_metrics
 from pu_bench.experiments.running.execution import Split, group_by_split
 from pu_bench.experiments.running.fingerprints import CodeHasher
 from pu_bench.experiments.running.outside_reads import changed_file
+from pu_bench.experiments.running.preflight import Preflight
 from pu_bench.experiments.running.sources import Source
 from pu_bench.experiments.store import pending
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
+from pu_bench.metrics import BUILT_IN
 from pu_bench.report.provenance import mixed_modules
 from pu_bench.training.devices import resolve_device
 
@@ -25,9 +28,10 @@ from pu_bench.training.devices import resolve_device
 class Step:
     cell: Cell
     source: Source
-    hashes: dict[str, str]  # the tags `data`, `source`, `code` and `modules`
+    hashes: dict[str, str]  # the tags `data`, `source`, `code`, `modules` and `metrics`
     reason: str | None  # why the cell is to be trained; None if its run is reused
     save: list[str]  # what was asked for, and what the run that it replaces had
+    metrics: dict[str, MetricFunction]  # the same, but of that run's only the built-in ones
     imported_code: str | None = None  # the tag `code` of the imported run that it reuses
     # When the run that it replaces ended. Its own must end later, whatever the two clocks say.
     after: int = 0
@@ -41,8 +45,8 @@ def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
     unique = list({cell.key: cell for cell in reversed(cells)}.values())[::-1]
     undelivered = filter(None, map(pending.read, pending.waiting(store.pending)))
     stored = latest([*undelivered, *store.runs({cell.key for cell in unique})])
-    code_tags, sources = cache(CodeHasher().tags), dict[str, Source]()
-    steps = []
+    hasher, sources, preflight = CodeHasher(), dict[str, Source](), Preflight()
+    code_tags, steps = cache(hasher.tags), []
     with threadpool_limits(1):
         for group in group_by_split(unique):
             name = digest(group[0].condition.settings["dataset"])
@@ -57,9 +61,16 @@ def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
                 theirs = run.tags["code"] if run and run.is_imported and not reason else None
                 save += run.saved if run else []
                 after = run.ended if run and not run.is_imported else 0
-                step = Step(cell, source, hashes, reason, save, theirs, after)
+                metrics = _built_in_metrics_of(run) | cell.condition.metrics
+                step = Step(cell, source, hashes, reason, save, metrics, theirs, after)
                 steps.append((dataset.X.size, step))
+            preflight.check([step.cell for _, step in steps[-len(group) :] if step.reason], split)
     return [step for _, step in sorted(steps, key=lambda sized: -sized[0])]
+
+
+def _built_in_metrics_of(run: Run | None) -> dict[str, MetricFunction]:
+    logged = (key.removeprefix("test/") for key in (run.metrics if run else ()))
+    return read_metrics([name for name in logged if name in BUILT_IN or AT_K.fullmatch(name)])
 
 
 def _why_train(run: Run | None, hashes: dict[str, str], save: list[str], force: bool) -> str | None:
@@ -77,6 +88,13 @@ def _why_train(run: Run | None, hashes: dict[str, str], save: list[str], force: 
             return f"whose file {file} changed"
         if run.status == "FAILED":
             return "that failed before"
+    # Each entry is a metric's name, and for a user's the hash of its code.
+    for entry in hashes.get("metrics", "").split() if run.status == "FINISHED" else ():
+        name, _, code = entry.partition(":")
+        if f"test/{name}" not in run.metrics and entry not in run.tags.get("metrics", "").split():
+            return f"with no {name}"
+        if code and entry not in run.tags.get("metrics", "").split():
+            return f"whose metric {name} changed"
     lacking = [kind for kind in dict.fromkeys(save) if kind not in run.saved]
     return f"with no saved {' or '.join(lacking)}" if lacking else None
 

@@ -12,7 +12,9 @@ from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import RUN_CONTROLS, Request
 from pu_bench.experiments.running.execution import Outcome
 from pu_bench.experiments.running.outside_reads import opened_files
+from pu_bench.experiments.running.own_files import OwnFiles
 from pu_bench.experiments.running.plan import Step
+from pu_bench.experiments.store import code
 from pu_bench.experiments.store.models import model_files
 from pu_bench.experiments.store.records import swept_keys
 from pu_bench.experiments.store.runs import (
@@ -32,11 +34,14 @@ class Recorder:
     request: Request
     tags: dict[str, str]  # those that the sweep's runs share
     swept: list[str]
+    own_files: dict[str, dict[str, str]]  # the tags that name them, by a condition's place
 
     @classmethod
     def of(cls, grid: Grid, sweep: str) -> "Recorder":
         tags = environment() | {"sweep": sweep, "experiment": grid.experiment or "none"}
-        return cls(replace(grid.request, objects={}), tags, swept_keys(grid.cells))
+        files, conditions = OwnFiles(grid), dict.fromkeys(cell.condition for cell in grid.cells)
+        own = {c.place: named for c in conditions if (named := code.tags_for(files.of(c)))}
+        return cls(replace(grid.request, objects={}), tags, swept_keys(grid.cells), own)
 
     def run(self, step: Step, outcome: Outcome, started: int) -> Run:
         cell, config = step.cell, _config_as_yaml(step.cell)
@@ -67,6 +72,7 @@ class Recorder:
             "device": resolve_device(cell.config.device) if on_device else "cpu",
             "sees_true_labels": str(condition.sees_true_labels).lower(),
         }
+        tags |= self.own_files.get(condition.place, {})
         if read := opened_files().tag(step.hashes["modules"]):
             tags["files"] = read
         if cell.portable_key != cell.key:

@@ -24,9 +24,10 @@ class Task:
         dataset, _ = first.source.load(first.cell.seed, expected=first.hashes["data"])
         steps = {step.cell.key: step for step in self.steps}
         cells = [step.cell for step in self.steps]
-        curves = any("curves" in step.save for step in self.steps)
+        save = {kind for step in self.steps for kind in step.save}
+        metrics = {name: each for step in self.steps for name, each in step.metrics.items()}
         with sharing_feature_maps(), opened_files().noting():
-            for cell, outcome in Split(first.cell, dataset, curves).outcomes(cells):
+            for cell, outcome in Split(first.cell, dataset, save, metrics).outcomes(cells):
                 self.save(steps[cell.key], outcome, started)
 
     def save(self, step: Step, outcome: Outcome, started: int) -> None:

@@ -7,16 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix, Scores
+from pu_bench.arrays import Mask, Matrix
 from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
 from pu_bench.methods.base import PUClassifier
 from pu_bench.methods.together import FitInput, fit_all, stacks
-from pu_bench.methods.tuning import Criterion, best_trial
+from pu_bench.methods.tuning import Criterion, MetricCriterion, Predictions, best_trial
 from pu_bench.scoring import ranking_scores
 from pu_bench.seeds import seeded_globals
-
-Predictions = tuple[Scores, Mask]
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Search:
 
     tasks: dict[str, FitInput]  # by a name that is equal for tasks that must give the same result
     held_out: Mask
-    criterion: Criterion
+    criterion: Criterion | MetricCriterion
 
 
 class Trials:
@@ -40,6 +38,7 @@ class Trials:
         together = defaultdict[bytes, dict[str, FitInput]](dict)
         for search in searches:
             together[search.held_out.tobytes()] |= search.tasks
+        wants_probability = any(isinstance(s.criterion, MetricCriterion) for s in searches)
         for mask, tasks in together.items():
             held_out = np.frombuffer(mask, bool)
             new: dict[str, Any] = {
@@ -51,7 +50,9 @@ class Trials:
             for name, error in zip(new, errors, strict=True):
                 try:
                     with seeded_globals(self._seed):
-                        self._found[name] = error or predictions(new[name][0], rows)
+                        self._found[name] = error or predictions(
+                            new[name][0], rows, wants_probability
+                        )
                 except Exception as failure:
                     self._found[name] = failure
 
@@ -64,7 +65,7 @@ class Trials:
         return best_trial(values), values
 
 
-def predictions(estimator: Any, X: Matrix) -> Predictions:
+def predictions(estimator: Any, X: Matrix, with_probability: bool = False) -> Predictions:
     """Each row's score, and whether it is called positive. X is left as it was."""
     # Our own networks are known to leave their input alone, and copying would slow them.
     is_ours = stacks(estimator) and is_built_in(type(estimator))
@@ -73,4 +74,9 @@ def predictions(estimator: Any, X: Matrix) -> Predictions:
         raise DivergedError("training diverged: some test scores are not finite")
     # Our estimators predict by the score's sign, which saves scoring the rows twice.
     by_sign = type(estimator).predict is PUClassifier.predict
-    return scores, scores > 0 if by_sign else np.asarray(estimator.predict(X.copy())) == 1
+    predicted = scores > 0 if by_sign else np.asarray(estimator.predict(X.copy())) == 1
+    if not (with_probability and hasattr(estimator, "predict_proba")):
+        return Predictions(scores, predicted)
+    return Predictions(
+        scores, predicted, np.asarray(estimator.predict_proba(X.copy()), float)[:, -1]
+    )

@@ -1,5 +1,6 @@
 """Runs in one file: a zip of `manifest.json` and `runs.jsonl`, which has a pending result a line.
 
+The manifest names the user's own files, and `code/` may hold them.
 It holds only text, numbers and bytes, and reading it imports and builds nothing that it names.
 """
 
@@ -7,7 +8,7 @@ import json
 import re
 import shlex
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,14 +17,14 @@ import yaml
 
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.paths import without_folders
-from pu_bench.experiments.store import models
+from pu_bench.experiments.store import code, models
 from pu_bench.experiments.store.pending import CELL_TAGS
 from pu_bench.experiments.store.runs import CONFIG, SCORES, Run, environment
 from pu_bench.experiments.store.tracking import LONGEST_VALUE, Store
 from pu_bench.saved import migrate
 
 FORMAT = 2
-MANIFEST, RUNS = "manifest.json", "runs.jsonl"
+MANIFEST, RUNS, CODE = "manifest.json", "runs.jsonl", "code"
 FILES = {"scores": SCORES, "model": models.CONTENT}  # by their names in `save`
 
 
@@ -52,7 +53,7 @@ def portable(run: Run, store: Store) -> Run:
 
 
 def _own_tags(run: Run) -> dict[str, str]:
-    of_the_store = ("mlflow.", "view.", "receipt")
+    of_the_store = ("mlflow.", "view.", "receipt", code.PATHS)
     return {key: value for key, value in run.tags.items() if not key.startswith(of_the_store)}
 
 
@@ -65,12 +66,26 @@ def _config(text: str) -> str:
         return ""
 
 
-def write_archive(runs: Iterable[Run], file: Path) -> None:
+def write_archive(
+    runs: Iterable[Run], file: Path, own_files: Sequence[code.OwnFile] = (), with_code: bool = False
+) -> None:
+    listed = {
+        own.name: {"sha256": own.sha256, "trained_with": own.trained_with, "included": with_code}
+        for own in own_files
+    }
+    manifest = {"format": FORMAT, **environment(), "files": listed}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=9) as archive:
-        archive.writestr(MANIFEST, json.dumps({"format": FORMAT, **environment()}, indent=2))
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
+        for own in own_files if with_code else ():
+            archive.writestr(f"{CODE}/{own.name}", own.content or b"")
         with archive.open(RUNS, "w", force_zip64=True) as lines:
             for run in runs:
                 lines.write(f"{run.to_json()}\n".encode())
+
+
+def included_files(file: Path) -> int:
+    with zipfile.ZipFile(file) as archive:
+        return sum(name.startswith(f"{CODE}/") for name in archive.namelist())
 
 
 def read_archive(file: Path) -> Iterator[Run]:

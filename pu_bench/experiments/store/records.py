@@ -8,7 +8,7 @@ import pandas as pd
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.store.runs import Run
 
-COLUMNS = ("dataset", "method", "noise", "noise.rate", "prior", "seed")
+COLUMNS = ("dataset", "method", "labeling", "noise", "noise.rate", "prior", "seed")
 PROVENANCE = ("code", "modules", "data", "commit", "device", "versions", "command", "imported")
 TAGS = ("error", "warnings", *PROVENANCE, "tuned")
 
@@ -62,16 +62,25 @@ def _overridden(cells: Sequence[Cell]) -> list[str]:
     return list(dict.fromkeys(key for cell in cells for key in cell.condition.overrides))
 
 
-def run_table(runs: Mapping[str, Run], cells: Sequence[Cell] | None = None) -> pd.DataFrame:
+def run_table(
+    runs: Mapping[str, Run], cells: Sequence[Cell] | None = None, metrics_now: str = ""
+) -> pd.DataFrame:
     """Runs, which are given by their cell keys, as a DataFrame of settings, tags and metrics.
 
     With `cells` there is a row for each of those, whether or not it has a run: reports read that.
     Without, there is a row for each run, with all its params: `sweep` and `load_runs` return that.
+    `metrics_now` is the tag `metrics` that a run would get now.
     """
     settings = pd.DataFrame(_params(runs) if cells is None else _settings(cells))
     keys = settings["cell"].tolist()
     stale = outdated(runs[key] for key in dict.fromkeys(keys) if key in runs)
-    outcomes = pd.DataFrame([_outcome(runs.get(key), stale) for key in keys])
+    versions = _metric_versions(sorted((runs[k] for k in keys if k in runs), key=_precedence))
+    versions |= _versions_in(metrics_now)
+    asked = [()] * len(keys) if cells is None else [cell.condition.metrics for cell in cells]
+    outcomes = pd.DataFrame(
+        _with_metrics_as_they_are(_outcome(runs.get(key), stale), runs.get(key), versions, names)
+        for key, names in zip(keys, asked, strict=True)
+    )
     table = pd.concat([settings, outcomes], axis=1)
     return table.drop(columns="modules") if cells is None else table  # it is too long to read
 
@@ -84,6 +93,8 @@ def _settings(cells: Sequence[Cell]) -> dict[str, Any]:
         "part": [cell.condition.part for cell in cells],
         "cell": [cell.key for cell in cells],
         "sees_true_labels": [cell.condition.sees_true_labels for cell in cells],
+        "is_own": [cell.condition.has_own_method for cell in cells],
+        "criterion": [cell.condition.criterion or "" for cell in cells],
         "is_network": [cell.condition.method.is_network for cell in cells],
     }
 
@@ -104,6 +115,33 @@ def _outcome(run: Run | None, stale: Collection[str]) -> dict[str, Any]:
     status = "outdated" if run.tags["cell"] in stale else run.status.lower()
     row = {"status": status, "run_id": run.run_id} | {tag: run.tags.get(tag, "") for tag in TAGS}
     return row | run.metrics if status == "finished" else row
+
+
+def _versions_in(tag: str) -> dict[str, str]:
+    return dict(entry.partition(":")[::2] for entry in tag.split())
+
+
+def _metric_versions(runs: Iterable[Run]) -> dict[str, str]:
+    """Each metric's hash in the last of the runs that has it."""
+    return _versions_in(" ".join(run.tags.get("metrics", "") for run in runs))
+
+
+def _with_metrics_as_they_are(
+    row: dict[str, Any], run: Run | None, versions: Mapping[str, str], asked: Collection[str]
+) -> dict[str, Any]:
+    """A row without the values that another version of a metric gave. If it needs one, it is outdated."""
+    if run is None or row["status"] != "finished":
+        return row
+    edited = [name for name, code in _metric_versions([run]).items() if code != versions[name]]
+    if needed := [name for name in edited if name in asked]:
+        return _outcome(run, [run.tags["cell"]]) | {"edited_metric": needed[0]}
+    if lacking := [name for name in asked if f"test/{name}" not in row]:
+        row = row | {"lacks": ", ".join(lacking)}
+    return {
+        key: value
+        for key, value in row.items()
+        if key.removeprefix("test/") not in edited or "/" not in key
+    }
 
 
 def _kept_apart(values: list[Any]) -> list[Any]:

@@ -15,6 +15,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from pu_bench.metrics import ALWAYS
 from pu_bench.saved import migrate
 
 LIBRARIES = ("pu-bench", "torch", "scikit-learn", "numpy", "hydra-core", "mlflow")
@@ -24,16 +25,7 @@ CONFIG, SCORES = "config.yaml", "scores.csv"
 # steps, and its comparisons open on the metric that was logged first.
 AGAINST_NOISE = "accuracy"
 # Every finished run of a cell has these, under test/.
-TEST_METRICS = (
-    "accuracy",
-    "balanced_accuracy",
-    "precision",
-    "recall",
-    "f1",
-    "roc_auc",
-    "pr_auc",
-    "predicted_positive",
-)
+TEST_METRICS = (*ALWAYS, "predicted_positive")
 # The metrics that lie between 0 and 1.
 SHARES = re.compile(
     rf"test(_by_epoch)?/({'|'.join(TEST_METRICS)})|(test|data)/positive_share|validation/pu_auc"

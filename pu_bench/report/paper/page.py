@@ -10,8 +10,8 @@ from pu_bench.report.paper.causes import causes
 from pu_bench.report.paper.figures import curve_runs, numbered_figures
 from pu_bench.report.paper.findings import figures_differ, findings, verdict
 from pu_bench.report.paper.readings import Reading, readings, title
-from pu_bench.report.paper.tables import dataset_table, numbered_tables
-from pu_bench.report.study import Block, Chapter, DataFile, Folded, Html, Page, Points
+from pu_bench.report.paper.tables import dataset_table, numbered_tables, views
+from pu_bench.report.study import Block, Chapter, DataFile, Folded, Html, Page, Points, Study
 from pu_bench.report.tables import wide_table
 
 INTRODUCTION = Html(
@@ -88,3 +88,6 @@ def _each_reading(every: Sequence[Reading]) -> Chapter:
             content.append(Folded(f"Tables 2–5 with {reading.name}", results))
         chapters.append(Chapter(reading.name, content))
     return Chapter("The readings, with the references", [ABOUT_READINGS, *chapters], "readings")
+
+
+STUDY = Study(present, ("noise", "prior", "method"), runs_with_curves, "runs.csv", views)

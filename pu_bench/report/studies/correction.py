@@ -6,7 +6,7 @@ import pandas as pd
 from pu_bench.report.figures import BANDS, Chart, panels
 from pu_bench.report.runs import percent, where
 from pu_bench.report.statistics import error_in, is_covered
-from pu_bench.report.study import Page
+from pu_bench.report.study import Page, Study
 from pu_bench.report.tables import Table, wide_table
 from pu_bench.report.wording import BLANK, counted, number
 
@@ -98,3 +98,6 @@ def _findings(summary: pd.DataFrame) -> list[str]:
         f"η = {_listed(own['noise.rate'], 'g')}."
         for method, own in complete.groupby("method", sort=False)
     ] or ["No method has finished every run beside supervised boosting."]
+
+
+STUDY = Study(present, ("method",))

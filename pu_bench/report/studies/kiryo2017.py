@@ -5,7 +5,7 @@ import pandas as pd
 from pu_bench.report.figures import BANDS, Chart, panels
 from pu_bench.report.runs import column, percent, where
 from pu_bench.report.statistics import error_in
-from pu_bench.report.study import Block, Page
+from pu_bench.report.study import Block, Page, Study
 from pu_bench.report.tables import Table
 from pu_bench.report.wording import spread
 
@@ -76,3 +76,6 @@ def _table(rows: list[tuple[str, pd.Series, str]]) -> Table:
     }
     caption = "In percent: mean ± standard deviation over n seeds."
     return Table(caption, numbers, pd.DataFrame(shown), "kiryo2017")
+
+
+STUDY = Study(present, ("method",))

@@ -4,7 +4,7 @@ import pandas as pd
 
 from pu_bench.report.figures import BARS, Chart, panels
 from pu_bench.report.statistics import complete_means, error_in
-from pu_bench.report.study import Page
+from pu_bench.report.study import Page, Study
 from pu_bench.report.tables import wide_table
 from pu_bench.report.wording import without_a_mean
 
@@ -36,3 +36,6 @@ def _ranking(rate: float, runs: pd.DataFrame) -> str:
         return f"At η = {rate}, no estimator has finished every run."
     lacking = without_a_mean(runs["prior"], errors)
     return f"At η = {rate}, the mean absolute errors in points are: {listed}.{lacking}"
+
+
+STUDY = Study(present, ("prior",))

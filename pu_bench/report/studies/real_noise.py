@@ -8,7 +8,7 @@ from pu_bench.report.figures import BARS, Chart, draw_bars, panels
 from pu_bench.report.paper.readings import BASELINES, BOUNDED
 from pu_bench.report.runs import Tally, column, percent, where
 from pu_bench.report.statistics import Estimate, by_seed, error_in, is_covered, paired_difference
-from pu_bench.report.study import Chapter, Page
+from pu_bench.report.study import Chapter, Page, Study
 from pu_bench.report.tables import Table
 from pu_bench.report.views import View, groups
 from pu_bench.report.wording import BLANK, counted, number, spread, starred, with_interval
@@ -231,3 +231,6 @@ def _tasks(runs: pd.DataFrame) -> Table:
     shown = shown.rename(columns=lambda method: starred(method, method in references)).reset_index()
     caption = "Test accuracy in percent: means over the seeds that finished. * sees true labels."
     return Table(caption, numbers.reset_index(), shown, "real_noise_tasks")
+
+
+STUDY = Study(present, ("noise", "method"), views=views)

@@ -5,7 +5,7 @@ import pandas as pd
 from pu_bench.report.figures import BARS, Chart, draw_bars, panels
 from pu_bench.report.runs import percent, where
 from pu_bench.report.statistics import Estimate, paired_difference
-from pu_bench.report.study import Page
+from pu_bench.report.study import Page, Study
 from pu_bench.report.tables import Table, wide_table
 from pu_bench.report.wording import counted, with_interval
 
@@ -94,3 +94,6 @@ def _clear_cases(effect: str, gaps: pd.DataFrame, clear: pd.Series) -> str:
         sentence = f"Of {counted(tested, 'setting')}, none shows that {effect} beyond seed noise."
     untested = len(gaps) - tested
     return sentence + (f" Too few seeds finished to test {untested} more." if untested else "")
+
+
+STUDY = Study(present, ("noise", "method"))

@@ -5,7 +5,7 @@ import pandas as pd
 from pu_bench.report.figures import BARS, Chart, dot_panels
 from pu_bench.report.runs import where
 from pu_bench.report.statistics import complete_means
-from pu_bench.report.study import Page
+from pu_bench.report.study import Page, Study
 from pu_bench.report.tables import wide_table
 from pu_bench.report.wording import without_a_mean
 
@@ -39,3 +39,6 @@ def _leaders(rate: float, runs: pd.DataFrame) -> str:
         f"At η = {rate}, the highest mean accuracies without true labels are those of {best}; "
         f"the lowest is {means.min():.1f}.{without_a_mean(runs['method'], means)}"
     )
+
+
+STUDY = Study(present, ("method",))

@@ -38,10 +38,10 @@ def test_an_edit_anywhere_behind_a_dotted_path_trains_again(cli, store, write):
 
 
 def test_a_packages_init_counts(cli, store, write):
-    write("pack/__init__.py", "")
+    write("pack/__init__.py", "import random; random.seed(1)")
     write("pack/shapes.py", SHAPES + "    loss = make(1)")
     cli(SWEEP, "method.loss=pack.shapes.loss")
-    write("pack/__init__.py", "SETTING = 2")
+    write("pack/__init__.py", "import random; random.seed(2)")
     assert "1 whose code changed in pack)" in cli(SWEEP, "method.loss=pack.shapes.loss").out
 
 
@@ -122,9 +122,9 @@ TABLE = "run dataset=table dataset.file=heart.csv dataset.label=disease trainer.
 COMPUTE_NOTHING = """tables/page tables/checks/leaks tables/model saved/container saved/migrate
     columns/files columns/formats columns/headers columns/labels columns/messages data/tables
     console errors experiments/store/tracking experiments/store/models report/sweep api/sweeps"""
-CAN_ALTER_A_RESULT = """training/losses training/trainer methods/risk methods/tuning data/labeling
-    data/noise data/splitting data/preprocessing columns/features columns/scaling columns/schema
-    columns/kinds columns/cells metrics seeds correction/estimate experiments/config/cell
+CAN_ALTER_A_RESULT = """training/losses training/trainer methods/risk methods/tuning data/samples
+    data/labelings data/noise data/splitting data/preprocessing columns/features columns/scaling
+    columns/schema columns/kinds columns/cells metrics seeds correction/estimate experiments/config/cell
     experiments/config/schema experiments/running/execution experiments/running/trials"""
 
 

@@ -2,7 +2,7 @@ import re
 
 import pandas as pd
 
-from pu_bench.report.studies import write_study
+from tests.report.shipped import write_study
 
 
 def test_the_page_is_one_file_that_discloses_and_escapes(paper_report):

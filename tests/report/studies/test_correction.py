@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies import write_study
+from tests.report.shipped import write_study
 
 
 def test_the_halves_are_kept_apart_and_a_gap_leaves_no_mean(runs_of, tmp_path):

@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies import write_study
+from tests.report.shipped import write_study
 
 
 @pytest.mark.draws

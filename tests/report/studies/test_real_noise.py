@@ -3,7 +3,7 @@ import re
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies import write_study
+from tests.report.shipped import write_study
 
 
 def test_checked_rows_are_held_apart_and_against_the_better_supervised(runs_of, tmp_path):

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies import write_study
+from tests.report.shipped import write_study
 
 
 def test_robustness_pairs_each_variation_with_plain_nnpu(cli, store):

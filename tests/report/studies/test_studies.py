@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies import STUDIES, write_study
+from tests.report.shipped import STUDIES, write_study
 
 
 @pytest.mark.draws
@@ -53,7 +53,7 @@ def test_the_page_links_every_file_and_no_other(name, runs_of, tmp_path):
     files = {
         path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()
     }
-    assert {*linked, "index.html", f".sections/{name}.html"} == files
+    assert {*linked, "index.html", f".sections/{name}.html", f".sections/{name}.files"} == files
 
 
 def test_the_survey_names_the_methods_that_it_cannot_compare(runs_of, tmp_path):

@@ -1,44 +1,33 @@
 """Which runs the leaderboard ranks, under which names, and with what result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
-from pu_bench.report.runs import attempted, column, is_imported, where
-from pu_bench.report.statistics import PROBLEM
-from pu_bench.report.studies.leaderboard import ranks, significance
+from pu_bench.metrics import Metric
+from pu_bench.report import ranks, significance
+from pu_bench.report.entrants import as_entrants, contestants, references
+from pu_bench.report.runs import attempted, column, is_imported, problem_keys, where
+from pu_bench.report.study import Asked
 from pu_bench.report.wording import starred
 
+USUAL = ("accuracy", "roc_auc", "pr_auc")
 
-def entered(runs: pd.DataFrame) -> pd.DataFrame:
+
+def entered(runs: pd.DataFrame, axes: Sequence[str] = ()) -> pd.DataFrame:
     """The runs of the entrants, with each one's name in the column `method`."""
     grid, further = where(runs, {"part": "grid"}), where(runs, {"part": "other_prior"})
     # An override of the prior or the method can make these the main grid's own runs.
     further = further[~further["cell"].isin(grid["cell"])]
+    # Rivals keep their own settings, so only a key that one method's cells differ in is an axis.
+    axes = [key for key in axes if grid.groupby("method")[key].nunique().max() > 1]
     if further.empty:
-        return grid
+        return as_entrants(grid, axes)
+    further = further.assign(method=further["method"] + ", prior=" + further["prior"])
     return pd.concat(
-        [grid, further.assign(method=further["method"] + ", prior=" + further["prior"])]
+        [as_entrants(grid, axes), as_entrants(further, [k for k in axes if k != "prior"])]
     )
-
-
-def comparable(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs to rank: some methods, on problems that every one of them ran.
-
-    Where runs are missing, either problems or methods must go. The choice is between the problems
-    that all methods ran and those that any one method ran; it keeps the most runs, and more than
-    one method if it can. A problem on which every method failed ranks nobody.
-    """
-    runs = runs[attempted(runs)]
-    problem = runs.groupby(PROBLEM).ngroup()
-    solved = problem.isin(problem[runs["status"] == "finished"])
-    runs, problem = runs[solved], problem[solved]
-    ran = {method: set(problems) for method, problems in problem.groupby(runs["method"])}
-    choices = [
-        runs[problem.isin(problems) & runs["method"].isin([m for m in ran if problems <= ran[m]])]
-        for problems in (set(problem).intersection(*ran.values()), *ran.values())
-    ]
-    return max(choices, key=lambda kept: (kept["method"].nunique() > 1, len(kept)))
 
 
 def tunings(runs: pd.DataFrame) -> pd.Series:
@@ -46,28 +35,27 @@ def tunings(runs: pd.DataFrame) -> pd.Series:
     return column(runs, "tuning").astype(object).fillna("none")
 
 
-def references(runs: pd.DataFrame) -> set[str]:
-    """The entrants that see true labels."""
-    return set(runs["method"][runs["sees_true_labels"]])
-
-
 @dataclass(frozen=True)
 class Standing:
     """The ranks and tests by one metric."""
 
+    metric: Metric
     ranks: pd.DataFrame  # as from `ranks.mean_ranks`
     datasets: int
     friedman: float
     pairs: pd.DataFrame  # as from `significance.all_pairs`
 
     @classmethod
-    def of(cls, ranked: pd.DataFrame, metric: str) -> "Standing":
+    def of(cls, ranked: pd.DataFrame, metric: Metric) -> "Standing":
         order = ranks.mean_ranks(ranked, metric)
-        # A failed run scores 0 here.
-        scores = ranks.by_dataset(ranks.contested_scores(ranked, metric).clip(lower=0))
+        scores = ranks.by_dataset(ranks.tested_scores(ranked, metric))
         scores = scores[order.index].round(8)
         return cls(
-            order, len(scores), significance.friedman(scores), significance.all_pairs(scores)
+            metric,
+            order,
+            len(scores),
+            significance.friedman(scores),
+            significance.all_pairs(scores),
         )
 
     @property
@@ -97,18 +85,31 @@ class Board:
 
     runs: pd.DataFrame  # all, with the column `past`
     ranked: pd.DataFrame  # those that compete
-    standings: dict[str, Standing]  # by metric, for those that rank anyone
+    standings: dict[str, Standing]  # by metric, for those that rank anyone; `rank_by` first
+    asked: Asked
 
     @classmethod
-    def of(cls, runs: pd.DataFrame) -> "Board":
+    def of(cls, runs: pd.DataFrame, asked: Asked) -> "Board":
         """`runs` is the table of runs, with `is_past_the_limit` as its column `past`."""
-        runs = entered(runs)
-        within = runs[~runs["past"]]
-        ranked = comparable(within[~within["method"].isin(references(within))])
-        if ranked.empty:  # references compete only if nothing else can be ranked
-            ranked = comparable(within)
-        found = {metric: Standing.of(ranked, metric) for metric in ranks.MEASURES if len(ranked)}
-        return cls(runs, ranked, {metric: s for metric, s in found.items() if len(s.ranks)})
+        runs = entered(runs, asked.axes)
+        ranked = contestants(runs[~runs["past"]], asked.rank_by)
+        metrics = dict.fromkeys([asked.rank_by, *asked.shown(USUAL)] if len(ranked) else [])
+        found = (Standing.of(ranked, m) for m in metrics if len(ranks.contested_scores(ranked, m)))
+        return cls(runs, ranked, {standing.metric.name: standing for standing in found}, asked)
+
+    @property
+    def main(self) -> Standing:
+        """The standing that gives the places."""
+        return self.standings[self.asked.rank_by.name]
+
+    @property
+    def others(self) -> list[Standing]:
+        return list(self.standings.values())[1:]
+
+    @property
+    def further_axes(self) -> list[str]:
+        """What sets the problems apart, besides the data set, the seed and the noise rate."""
+        return problem_keys(self.runs)[3:]
 
     @property
     def within(self) -> pd.DataFrame:
@@ -122,13 +123,15 @@ class Board:
     @property
     def compared(self) -> pd.DataFrame:
         """Every entrant's runs on the ranked problems, over which means are taken."""
-        every, ranked = (pd.MultiIndex.from_frame(t[PROBLEM]) for t in (self.runs, self.ranked))
+        every, ranked = (
+            pd.MultiIndex.from_frame(t[problem_keys(self.runs)]) for t in (self.runs, self.ranked)
+        )
         return self.runs[every.isin(ranked)]
 
     @property
     def order(self) -> list[str]:
         """Every entrant: by rank, then the references, then those without a rank."""
-        placed = self.standings["accuracy"].ranks.index if self.standings else []
+        placed = self.main.ranks.index if self.standings else []
         others = [*sorted(references(self.runs)), *sorted(self.runs["method"].unique())]
         return list(dict.fromkeys([*placed, *others]))
 

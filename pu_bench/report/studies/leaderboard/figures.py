@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pu_bench.metrics import Metric
+from pu_bench.report import ranks, significance
+from pu_bench.report.entrants import references
 from pu_bench.report.figures import LETTER, Chart, new_figure, plain_axes
-from pu_bench.report.studies.leaderboard import ranks, significance
-from pu_bench.report.studies.leaderboard.board import Board, references
-from pu_bench.report.studies.leaderboard.tables import ALL_NEGATIVE, HEADINGS
-from pu_bench.report.wording import number
+from pu_bench.report.studies.leaderboard.board import Board, Standing
+from pu_bench.report.studies.leaderboard.tables import ALL_NEGATIVE, heading
+from pu_bench.report.wording import decimals, in_words, number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,31 +28,40 @@ DIAGRAM = (
 )
 SCORES = (
     "Mean {} on each data set, over noise rates and seeds. The darker, the further behind the best "
-    f"without true labels, up to {FULL_SHADE} points. * sees true labels."
+    "without true labels{}. * sees true labels."
 )
 
 
-def draw_ranks(board: Board) -> Chart:
-    """Mean ranks with their intervals, a panel for each metric, in the order of accuracy."""
-    order = list(board.standings["accuracy"].ranks.index)
-    figure = new_figure(9, 1.1 + ROW * len(order))
-    axes = figure.subplots(1, len(board.standings), sharex=True, sharey=True, squeeze=False)[0]
-    for ax, (metric, standing) in zip(axes, board.standings.items(), strict=True):
-        found = standing.ranks.reindex(order)
+def draw_ranks(board: Board, axis: str | None = None) -> Chart:
+    """Mean ranks with their intervals, in the board's order.
+
+    There is a panel for each metric, or for each value of an `axis` such as the labelling.
+    """
+    order, metric = list(board.main.ranks.index), board.main.metric
+    panels = {heading(each.metric): each.ranks for each in board.standings.values()}
+    name, by = board.asked.name, "by each measure"
+    if axis:
+        groups = board.ranked.groupby(axis, sort=False)
+        panels = {f"{axis}={value}": ranks.mean_ranks(runs, metric) for value, runs in groups}
+        name, by = board.asked.file(f"by_{axis}"), f"by {in_words(metric)} under each {axis}"
+    figure = new_figure(max(9, 2 + 1.8 * len(panels)), 1.1 + ROW * len(order))
+    axes = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
+    for ax, (title, found) in zip(axes, panels.items(), strict=True):
+        found = found.reindex(order)
         ax.hlines(range(len(order)), found["low"], found["high"], _colours(board, order))
-        _draw_dots(ax, board, found["rank"], HEADINGS[metric])
+        _draw_dots(ax, board, found["rank"], title)
     _name_rows(axes[0], board, order)
-    return Chart("leaderboard", figure, "Mean rank by each measure, with its 95% interval.")
+    return Chart(name, figure, f"Mean rank {by}, with its 95% interval.")
 
 
-def draw_differences(board: Board, metric: str) -> Chart:
+def draw_differences(board: Board, standing: Standing) -> Chart:
     """A critical-difference diagram turned on its side, so that no line crosses another."""
-    standing = board.standings[metric]
+    metric = standing.metric
     order = list(standing.ranks.index)
     bars = significance.bars(order, standing.pairs)
     figure = new_figure(9, 1.3 + ROW * len(order))
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=[20, max(len(bars), 12)])
-    _draw_dots(left, board, standing.ranks["rank"], f"By {ranks.MEASURES[metric]}")
+    _draw_dots(left, board, standing.ranks["rank"], f"By {in_words(metric)}")
     for row, rank in enumerate(standing.ranks["rank"]):
         left.annotate(f"{rank:.1f}", (rank, row), (6, -3), textcoords="offset points", fontsize=8)
     left.margins(x=0.15)
@@ -63,32 +74,42 @@ def draw_differences(board: Board, metric: str) -> Chart:
     right.set_title(title if standing.can_test_all else "Too few data sets to test", fontsize=10)
     _name_rows(left, board, order)
     return Chart(
-        f"leaderboard_differences_{metric}", figure, DIAGRAM.format(ranks.MEASURES[metric])
+        board.asked.file(f"differences_{metric.name}"), figure, DIAGRAM.format(in_words(metric))
     )
 
 
-def draw_scores(board: Board, runs: pd.DataFrame, metric: str, name: str) -> Chart:
+def draw_scores(board: Board, runs: pd.DataFrame, metric: Metric) -> Chart:
     """A grid of each entrant's mean on each data set, shaded by how far it is behind the best."""
+    for key in board.further_axes:
+        runs = runs.assign(dataset=runs["dataset"] + ", " + runs[key].map(str))
     means = ranks.by_dataset(ranks.scores(runs, metric)).T
     means = means.reindex([entrant for entrant in board.order if entrant in means.index])
     rivals = means.drop(index=list(references(runs)), errors="ignore")
-    best = (rivals if len(rivals) else means).max()
-    means.loc[ALL_NEGATIVE] = ranks.by_dataset(ranks.all_negative(runs))[metric]
+    best = (metric.sign * (rivals if len(rivals) else means)).max()
+    style = f".{decimals(means, metric)}f"
+    if (floor := ranks.by_dataset(ranks.all_negative(runs, metric))).notna().any():
+        means.loc[ALL_NEGATIVE] = floor
+    behind = (best - metric.sign * means).clip(0).to_numpy(float)
+    full = FULL_SHADE if metric.is_share else np.nanmax(behind, initial=0) or 1
     across, down = (LETTER * max(map(len, names)) for names in means.axes)
     size = max(0.6 + across + 0.42 * means.shape[1], 5), 0.5 + 0.8 * down + ROW * len(means)
     figure = new_figure(*size)
-    ax, behind = figure.subplots(), (best - means).clip(0, FULL_SHADE).to_numpy(float)
+    ax = figure.subplots()
     # The darkest part of the colour map would hide the numbers.
-    ax.imshow(behind, cmap="Oranges", vmin=0, vmax=2.2 * FULL_SHADE, aspect="auto")
+    ax.imshow(behind.clip(0, full), cmap="Oranges", vmin=0, vmax=2.2 * full, aspect="auto")
     for (row, place), mean in np.ndenumerate(means.to_numpy(float)):
-        ax.text(place, row, number(mean), ha="center", va="center", fontsize=8, in_layout=False)
+        ax.text(
+            place, row, number(mean, style), ha="center", va="center", fontsize=8, in_layout=False
+        )
     ax.xaxis.tick_top()
     ax.set_xticks(range(means.shape[1]), means.columns, fontsize=9, parse_math=False)
     for label in ax.get_xticklabels():
         label.set(rotation=45, ha="left", rotation_mode="anchor")
-    ax.set(xlabel=f"{HEADINGS[metric]} (%)", frame_on=False)
+    ax.set(xlabel=f"{heading(metric)} (%)" if metric.is_share else heading(metric), frame_on=False)
     _name_rows(ax, board, list(means.index))
-    return Chart(name, figure, SCORES.format(ranks.MEASURES[metric]))
+    limit = f", up to {FULL_SHADE} points" if metric.is_share else ""
+    name = board.asked.file("auc" if metric.name == "roc_auc" else metric.name)
+    return Chart(name, figure, SCORES.format(in_words(metric).removeprefix("the "), limit))
 
 
 def _colours(board: Board, order: Sequence[str]) -> list[str]:

@@ -4,12 +4,21 @@ import math
 
 import pandas as pd
 
-from pu_bench.report.runs import attempted, where
-from pu_bench.report.statistics import PROBLEM
-from pu_bench.report.studies.leaderboard import ranks
-from pu_bench.report.studies.leaderboard.board import Board, Standing, references
-from pu_bench.report.studies.leaderboard.significance import ALPHA, datasets_needed
-from pu_bench.report.wording import counted, learnt_backwards, listed, paragraph
+from pu_bench.metrics import ALWAYS
+from pu_bench.report import ranks
+from pu_bench.report.entrants import references
+from pu_bench.report.runs import attempted, problem_keys, where
+from pu_bench.report.significance import ALPHA, datasets_needed
+from pu_bench.report.studies.leaderboard.board import Board, Standing
+from pu_bench.report.wording import (
+    counted,
+    decimals,
+    in_words,
+    learnt_backwards,
+    listed,
+    p_text,
+    paragraph,
+)
 
 ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 
@@ -22,7 +31,7 @@ def findings(board: Board) -> list[str]:
             _leaders(board),
             *_unranked(board),
             _other_leaders(board),
-            _against_the_best(board.standings["accuracy"]),
+            _against_the_best(board.main),
             _all_negative(board),
         ]
     elif (board.past["status"] == "finished").any():
@@ -32,17 +41,15 @@ def findings(board: Board) -> list[str]:
     return [*sentences, _past(board)]
 
 
-def p_text(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
 def about_tests(standing: Standing) -> str:
     """What Friedman's test and the family of all pairs found."""
     overall, pairs = "", standing.pairs
     if not math.isnan(standing.friedman):
         p = f"p = {p_text(standing.friedman)}".replace("= <", "< ")
         verdict = "finds that" if standing.friedman <= ALPHA else "does not show that"
-        overall = f"Friedman's test {verdict} the entrants differ in accuracy ({p})."
+        overall = (
+            f"Friedman's test {verdict} the entrants differ in {in_words(standing.metric)} ({p})."
+        )
     if not standing.can_test_all:
         return paragraph(overall, _too_few(standing, len(pairs), "between pairs"))
     return paragraph(
@@ -64,19 +71,17 @@ def _too_few(standing: Standing, tests: int, which: str) -> str:
 def _place(board: Board, name: str) -> str:
     if name not in set(board.ranked["method"]):
         return f"{name} was trained here and has no place, since {_why_unplaced(board, name)}."
-    standing = board.standings["accuracy"]
+    standing = board.main
     row = standing.ranks.loc[name]
     interval = (
         "" if pd.isna(row["low"]) else f" (95% interval {row['low']:.1f} to {row['high']:.1f})"
     )
     others = " and ".join(
-        f"{_position(other, name)} by {ranks.MEASURES[metric]}"
-        for metric, other in board.standings.items()
-        if metric != "accuracy"
+        f"{_position(other, name)} by {in_words(other.metric)}" for other in board.others
     )
     return (
-        f"{name} is {_position(standing, name)} of {len(standing.ranks)} by accuracy, with a mean "
-        f"rank of {row['rank']:.1f}{interval}{others and '; it is '}{others}. "
+        f"{name} is {_position(standing, name)} of {len(standing.ranks)} by {in_words(standing.metric)}, "
+        f"with a mean rank of {row['rank']:.1f}{interval}{others and '; it is '}{others}. "
         f"{_differences(standing, name)}"
     ).strip()
 
@@ -95,7 +100,7 @@ def _why_unplaced(board: Board, name: str) -> str:
     if board.ranked.empty:
         return "no method has one"
     own = where(board.compared, {"method": name})
-    problems = len(board.ranked.drop_duplicates(PROBLEM))
+    problems = len(board.ranked.drop_duplicates(problem_keys(board.runs)))
     return f"it has runs on {attempted(own).sum()} of the {problems} ranked problems"
 
 
@@ -111,13 +116,13 @@ def _differences(standing: Standing, name: str) -> str:
         if len(names)
     ]
     return (
-        f"Tested against {counted(tests, 'other')}, its accuracy is "
+        f"Tested against {counted(tests, 'other')} by {in_words(standing.metric)}, it is "
         f"{' and '.join(found) or 'significantly different from none'}."
     )
 
 
 def _leaders(board: Board) -> str:
-    standing = board.standings["accuracy"]
+    standing = board.main
     if len(standing.ranks) == 1:
         return f"{standing.best} has no rival on its problems, so its rank says nothing."
     finished = where(board.ranked, {"status": "finished"})["method"]
@@ -125,7 +130,7 @@ def _leaders(board: Board) -> str:
     leaders = listed(f"{name} ({rank:.1f})" for name, rank in best.items())
     labels = "with" if references(board.ranked) else "without"
     return (
-        f"Of {len(standing.ranks)} entrants ranked by accuracy on "
+        f"Of {len(standing.ranks)} entrants ranked by {in_words(standing.metric)} on "
         f"{counted(standing.datasets, 'data set')}, {labels} true labels, the best mean ranks are "
         f"those of {leaders}."
     )
@@ -133,11 +138,11 @@ def _leaders(board: Board) -> str:
 
 def _other_leaders(board: Board) -> str:
     return " ".join(
-        f"By {ranks.MEASURES[metric]}, the best mean rank is that of "
+        f"By {in_words(standing.metric)}, the best mean rank is that of "
         f"{listed(standing.ranks.index[standing.ranks['place'] == 1])} "
         f"({standing.ranks['rank'].min():.1f})."
-        for metric, standing in board.standings.items()
-        if metric != "accuracy" and len(standing.ranks) > 1
+        for standing in board.others
+        if len(standing.ranks) > 1
     )
 
 
@@ -148,35 +153,46 @@ def _against_the_best(standing: Standing) -> str:
     better = standing.against(standing.best)["better"]
     close = better.index[better != standing.best]
     return (
-        f"In accuracy, {standing.best} is significantly better than {tests - len(close)} of "
-        f"{counted(tests, 'other')}."
+        f"In {in_words(standing.metric)}, {standing.best} is significantly better than "
+        f"{tests - len(close)} of {counted(tests, 'other')}."
     ) + (f" The tests do not put it above {listed(close)}." if len(close) else "")
 
 
 def _all_negative(board: Board) -> str:
-    floor = ranks.by_dataset(ranks.all_negative(board.ranked))["accuracy"].mean(skipna=False)
-    means = ranks.by_dataset(ranks.scores(board.ranked, "accuracy")).mean(skipna=False).dropna()
+    metric = board.main.metric
+    floor = ranks.by_dataset(ranks.all_negative(board.ranked, metric)).mean(skipna=False)
+    means = ranks.by_dataset(ranks.scores(board.ranked, metric)).mean(skipna=False).dropna()
     if pd.isna(floor) or means.empty:
         return ""
+    beaten = (metric.sign * (means.round(6) - round(floor, 6)) > 0).sum()
+    best = means.max() if metric.higher_is_better else means.min()
+    floor, best = (
+        f"{value:.1f}%" if metric.is_share else f"{value:.{decimals(means, metric)}f}"
+        for value in (floor, best)
+    )
     return (
-        f"Calling every row negative has a mean accuracy of {floor:.1f}%, which is beaten by "
-        f"{(means.round(6) > round(floor, 6)).sum()} of the {len(means)} ranked with no failed run. "
-        f"The highest mean is {means.max():.1f}%."
+        f"Calling every row negative has a mean {in_words(metric).removeprefix('the ')} of {floor}, "
+        f"which is beaten by {beaten} of the {len(means)} ranked with no failed run. "
+        f"The {'highest' if metric.higher_is_better else 'lowest'} mean is {best}."
     )
 
 
 def _unranked(board: Board) -> list[str]:
     """What the ranks leave out: problems, methods that lack some runs, and those that lack all."""
     sentences, runs = [], board.within
-    used, asked = (len(table.drop_duplicates(PROBLEM)) for table in (board.ranked, runs))
+    used, asked = (
+        len(table.drop_duplicates(problem_keys(board.runs))) for table in (board.ranked, runs)
+    )
     if used < asked:
         sentences.append(
-            f"The ranks rest on {used} of the {asked} problems (data set, noise rate and seed), "
+            f"The ranks rest on {used} of the {asked} problems (data set, labels and seed), "
             "since the others lack runs."
         )
     tried = set(board.runs["method"][attempted(board.runs)])
     if partial := sorted(tried - set(board.ranked["method"]) - references(runs)):
-        sentences.append(f"No rank, for want of runs on those problems: {listed(partial)}.")
+        metric = board.asked.rank_by
+        lacking = "runs" if metric.name in ALWAYS else f"runs with {metric.name}"
+        sentences.append(f"No rank, for want of {lacking} on those problems: {listed(partial)}.")
     if never := set(runs["method"]) - tried:
         sentences.append(f"No rank, and no run to report: {counted(len(never), 'method')}.")
     return sentences

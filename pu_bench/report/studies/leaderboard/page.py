@@ -8,22 +8,18 @@ from pu_bench.report.studies.leaderboard.board import Board
 from pu_bench.report.studies.leaderboard.figures import draw_differences, draw_ranks, draw_scores
 from pu_bench.report.studies.leaderboard.findings import about_tests, findings
 from pu_bench.report.studies.leaderboard.protocol import protocol
-from pu_bench.report.studies.leaderboard.ranks import MEASURES
-from pu_bench.report.study import Block, Chapter, DataFile, Folded, Page
-from pu_bench.report.wording import paragraph
+from pu_bench.report.study import Asked, Block, Chapter, DataFile, Folded, Page, Study
+from pu_bench.report.versus import versus_table
+from pu_bench.report.wording import in_words, paragraph
 
 RANKS = (
-    "An entrant is a method, or a method with another estimate of the prior π, which is the share of "
-    "positives. Entrants are ranked on each problem, which is one data set, seed and noise rate η. "
+    "An entrant is a method, or one with other settings, such as another estimate of the share of "
+    "positives π. Entrants are ranked on each problem: one data set, seed, labelling and noise rate η. "
     "Rank 1 is the best, and each data set weighs the same in a mean. A failed run ranks last, and "
     "in accuracy a run that predicts one class comes just before it. A run "
     "that is missing or outdated has no rank, so entrants are ranked only on problems that they all "
     "ran. Methods that see true labels are references: they take no place and enter no test, unless "
     "nothing else can be ranked."
-)
-TIMES = (
-    "Networks that train together share their time equally, so the column Seconds cannot say which "
-    "of them is faster. It leaves out the time to estimate the prior."
 )
 INTERVALS = (
     "A 95% interval comes from drawing the data sets again with replacement, and the seeds within "
@@ -36,14 +32,15 @@ NOTES = (
 )
 UNEVEN = "A noise rate's column leaves out the data sets on which it is past the limit η = 1 − π."
 OTHER_MEASURES = (
-    "Accuracy depends on where a method puts its threshold. The other two measures judge only how it "
+    "Accuracy depends on where a method puts its threshold. ROC-AUC and average precision judge only how it "
     "orders the rows. ROC-AUC is the chance that a positive scores above a negative. Average "
     "precision is the share of positives among the rows that score at least as high as a positive, "
     "averaged over the positives."
 )
 TESTS = (
     "The tests take one number from each data set: the entrant's mean score, in which a failed run "
-    "counts as 0, as does the accuracy of a run that predicts one class. "
+    "counts as 0, as does the accuracy of a run that predicts one class. In a measure that is no "
+    "share, a failed run counts as the worst of all. "
     "Seeds and noise rates share their data, so they are no further evidence. Friedman's "
     "test asks whether the entrants differ at all. If they do, Wilcoxon's signed-rank test compares "
     "two by their gaps on each data set. Its p is the chance of so one-sided a result between equals. "
@@ -58,7 +55,7 @@ FAMILIES = (
 )
 OWN_FAMILY = "An entrant that was trained here has its own family: itself against each other one."
 PAIRS = (
-    "has every pair by each measure: the first one's mean lead in points, the data sets that it wins "
+    "has every pair by each measure: the first one's mean lead, the data sets that it wins "
     "and loses, p before and after the correction for all pairs, and the significantly better one."
 )
 PAST = (
@@ -68,57 +65,65 @@ PAST = (
 )
 
 
-def present(runs: pd.DataFrame) -> Page:
+def present(runs: pd.DataFrame, asked: Asked) -> Page:
     runs = runs.assign(past=is_past_the_limit(runs))
-    board = Board.of(runs)
-    accuracies, past = tables.accuracy_tables(board)
-    tuning_findings, about_tuning = tuning.chapter(runs)
-    by_rate = Folded("Accuracy at each noise rate", [accuracies])
+    board = Board.of(runs, asked)
+    within, past = tables.tables_by_rate(board)
+    tuning_findings, about_tuning = tuning.chapter(runs, asked)
+    by_rate = Folded(f"{asked.rank_by.heading} at each noise rate", [within])
+    rivals = versus_table(board.ranked, asked, board.newcomers)
     chapters: dict[tuple[str, str], list[Block]] = {
         ("The ranks", "ranks"): _ranks(board),
+        ("Against each rival", "versus"): [rivals] if rivals else [],
         ("Which differences are real", "tests"): _tests(board),
         ("Each data set", "datasets"): [*_scores(board), by_rate],
         ("Tuning", "tuning"): about_tuning,
         ("Past η = 1 − π", "past"): [PAST, past] if past else [],
     }
     content = [
-        Chapter(heading, blocks, f"leaderboard-{anchor}")
+        Chapter(heading, blocks, f"{asked.name}-{anchor}")
         for (heading, anchor), blocks in chapters.items()
         if blocks
     ]
-    return Page("The leaderboard", [*findings(board), *tuning_findings], content)
+    title = "The leaderboard" if asked.name == "leaderboard" else f"The board of {asked.name}"
+    return Page(title, [*findings(board), *tuning_findings], content)
+
+
+STUDY = Study(present, part_axes=("tuning",), takes_rivals=True)
 
 
 def _ranks(board: Board) -> list[Block]:
     main = tables.main_table(board)
     if not board.standings:
         return [RANKS, main]
-    intervals = INTERVALS if board.standings["accuracy"].datasets > 1 else ONE_DATASET
     return [
         RANKS,
         protocol(board.ranked),
-        f"{intervals} {TIMES}",
+        INTERVALS if board.main.datasets > 1 else ONE_DATASET,
         main,
         paragraph(NOTES, main.legend, UNEVEN if len(board.past) else ""),
         OTHER_MEASURES,
-        draw_ranks(board),
+        *(draw_ranks(board, axis) for axis in (None, *board.further_axes)),
         Folded("Ranks by each measure", [tables.ranks_table(board)]),
         Folded("Means of each measure", [tables.means_table(board)]),
     ]
 
 
 def _tests(board: Board) -> list[Block]:
-    standing = board.standings.get("accuracy")
-    if not standing or standing.pairs.empty:
+    if not board.standings or board.main.pairs.empty:
         return []
-    others = [m for m, other in board.standings.items() if m != "accuracy" and other.can_test_all]
+    others = [
+        Folded(f"The diagram by {in_words(other.metric)}", [draw_differences(board, other)])
+        for other in board.others
+        if other.can_test_all
+    ]
     return [
         TESTS,
         f"{FAMILIES} {OWN_FAMILY}" if board.newcomers else FAMILIES,
-        about_tests(standing),
-        draw_differences(board, "accuracy"),
-        *(Folded(f"The diagram by {MEASURES[m]}", [draw_differences(board, m)]) for m in others),
-        DataFile("leaderboard_pairs.csv", PAIRS, tables.pairs_frame(board)),
+        about_tests(board.main),
+        draw_differences(board, board.main),
+        *others,
+        DataFile(board.asked.file("pairs.csv"), PAIRS, tables.pairs_frame(board)),
     ]
 
 
@@ -126,8 +131,8 @@ def _scores(board: Board) -> list[Block]:
     runs = board.compared if board.standings else board.past
     if runs.empty:
         return []
+    metrics = board.asked.rank_by, tables.second_metric(board)
     return [
         "" if board.standings else "All of these are at or past η = 1 − π.",
-        draw_scores(board, runs, "accuracy", "leaderboard_accuracy"),
-        draw_scores(board, runs, "roc_auc", "leaderboard_auc"),
+        *(draw_scores(board, runs, metric) for metric in metrics),
     ]

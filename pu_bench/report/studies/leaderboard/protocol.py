@@ -43,12 +43,33 @@ def protocol(runs: pd.DataFrame) -> str:
     return paragraph(
         f"The ranks rest on {size(runs)}.",
         f"A run trains on at most {caps.max():,.0f} rows." if caps.notna().all() else "",
+        _labelings(runs),
         *(f"With noise={n}, {NOISES.get(n, 'the labels are changed')}." for n in noises),
         _priors(where(runs, {"part": "grid"})),
         TUNED.get(tunings(runs).iloc[0], ""),
         _trials(runs),
+        _criteria(runs),
         _ours(runs),
     )
+
+
+def _labelings(runs: pd.DataFrame) -> str:
+    names = column(runs, "labeling").dropna().unique().tolist()
+    return (
+        f"The labels fall on positives by labeling={listed(names)}."
+        if set(names) - {"random"}
+        else ""
+    )
+
+
+def _criteria(runs: pd.DataFrame) -> str:
+    """By what tuning chose. Imported rivals may have been tuned by another than the ranks' metric."""
+    tuned = runs[column(runs, "tuning/trials").notna()]
+    criteria = column(tuned, "criterion").fillna("").replace("", "the mean of accuracy and ROC-AUC")
+    methods = tuned["method"].groupby(criteria).unique()
+    if len(methods) < 2:
+        return "".join(f"Tuning chose by its estimate of {name}." for name in methods.index)
+    return " ".join(f"Tuning chose by {name} for {listed(own)}." for name, own in methods.items())
 
 
 def _priors(runs: pd.DataFrame) -> str:

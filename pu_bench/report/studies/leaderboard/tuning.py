@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from pu_bench.report.runs import column, percent, where
-from pu_bench.report.statistics import PROBLEM, Estimate
-from pu_bench.report.studies.leaderboard import ranks
-from pu_bench.report.studies.leaderboard.board import references, tunings
+from pu_bench.report import ranks
+from pu_bench.report.entrants import references
+from pu_bench.report.runs import column, percent, problem_keys, where
+from pu_bench.report.statistics import Estimate
+from pu_bench.report.studies.leaderboard.board import tunings
 from pu_bench.report.studies.leaderboard.protocol import size
-from pu_bench.report.study import Block
+from pu_bench.report.study import Asked, Block
 from pu_bench.report.tables import Table
 from pu_bench.report.wording import counted, listed, number, starred, with_interval
 
@@ -26,8 +27,10 @@ def matched(runs: pd.DataFrame) -> pd.DataFrame:
     runs = runs.assign(tuning=tunings(runs))
     wanted = {"part": ["grid", "tuning"], "status": "finished", "past": False}
     runs = where(runs, wanted | {"tuning": list(TUNINGS)})
-    runs = runs.drop_duplicates(["method", *PROBLEM, "tuning"])
-    return runs[runs.groupby(["method", *PROBLEM])["tuning"].transform("size") == len(TUNINGS)]
+    runs = runs.drop_duplicates(["method", *problem_keys(runs), "tuning"])
+    return runs[
+        runs.groupby(["method", *problem_keys(runs)])["tuning"].transform("size") == len(TUNINGS)
+    ]
 
 
 def gain(runs: pd.DataFrame, metric: str, first: str, second: str) -> Estimate:
@@ -38,7 +41,7 @@ def gain(runs: pd.DataFrame, metric: str, first: str, second: str) -> Estimate:
     return Estimate(mean, low, high, len(ranks.by_seed(gaps)))
 
 
-def chapter(runs: pd.DataFrame) -> tuple[list[str], list[Block]]:
+def chapter(runs: pd.DataFrame, asked: Asked) -> tuple[list[str], list[Block]]:
     """The chief finding, if there is one, and the content. Both are empty without the part."""
     if not (runs["part"] == "tuning").any():
         return [], []
@@ -51,7 +54,7 @@ def chapter(runs: pd.DataFrame) -> tuple[list[str], list[Block]]:
     content: list[Block] = [ABOUT, *sentences]
     if fixed := sorted(set(runs["method"]) - tunable):
         content.append(f"Nothing to tune, and so in none of these gains: {listed(fixed, None)}.")
-    return sentences[:1], [*content, _table(runs, seeing)]
+    return sentences[:1], [*content, _table(runs, seeing, asked.file("tuning"))]
 
 
 def _gains(runs: pd.DataFrame) -> list[str]:
@@ -82,7 +85,7 @@ def _changes(runs: pd.DataFrame, first: str, second: str) -> str:
     )
 
 
-def _table(runs: pd.DataFrame, seeing: set[str]) -> Table:
+def _table(runs: pd.DataFrame, seeing: set[str], file: str) -> Table:
     numbers, shown = pd.DataFrame(index=sorted(runs["method"].unique())), {}
     for metric, heading in METRICS.items():
         for tuning, word in TUNINGS.items():
@@ -99,7 +102,7 @@ def _table(runs: pd.DataFrame, seeing: set[str]) -> Table:
     for key, heading in {"trials": "Trials", "defaults_kept": "Kept", "problems": "n"}.items():
         shown[heading] = [number(value, ".0f") for value in numbers[key]]
     names = [starred(name, name in seeing) for name in numbers.index]
-    floor = ranks.by_dataset(ranks.all_negative(runs))["accuracy"].mean()
+    floor = ranks.by_dataset(ranks.all_negative(runs, "accuracy")).mean()
     caption = (
         "Means in percent over n problems. AUC is ROC-AUC. Kept is the percentage in which tuning "
         "chose the defaults. Calling every row negative has an accuracy of "
@@ -107,4 +110,4 @@ def _table(runs: pd.DataFrame, seeing: set[str]) -> Table:
     )
     frame = numbers.rename_axis("method").reset_index()
     texts = pd.DataFrame({"Method": names, **shown})
-    return Table(caption, frame, texts, "leaderboard_tuning", label="tab:leaderboard_tuning")
+    return Table(caption, frame, texts, file, label=f"tab:{file}")

@@ -5,13 +5,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from pu_bench.report.entrants import comparable
+from pu_bench.report.ranks import mean_ranks
 from pu_bench.report.runs import is_past_the_limit
-from pu_bench.report.studies import write_study
-from pu_bench.report.studies.leaderboard.board import Board, comparable, entered
+from pu_bench.report.studies.leaderboard.board import Board, entered
 from pu_bench.report.studies.leaderboard.protocol import protocol
-from pu_bench.report.studies.leaderboard.ranks import mean_ranks
 from pu_bench.report.studies.leaderboard.tables import main_table, means_table, ranks_table
 from pu_bench.report.studies.leaderboard.tuning import chapter
+from pu_bench.report.study import Asked
+from tests.report.shipped import write_study
 
 
 def ranks(runs):
@@ -126,7 +128,7 @@ def test_a_method_trained_here_has_the_first_finding_and_a_bold_row(board_of, tm
     assert r"\textbf{mine} & 2 &" in latex
     assert r"upu\textsuperscript{a} & 1 &" in latex
     assert r"\label{tab:leaderboard}" in latex
-    for words in ("7 data sets and 2 seeds", "share their time", "another machine", "far below"):
+    for words in ("7 data sets and 2 seeds", "far below"):
         assert words in latex
     assert "one-class" not in latex
     assert 'set-off">\n<td class="names"><div>mine<' in page
@@ -167,9 +169,9 @@ def test_the_tables_of_a_long_board_fit_a_portrait_page(board_of, tmp_path):
     runs = runs[(runs["part"] != "tuning") | (runs["dataset"] == "d1")]
     runs.loc[runs.sample(frac=0.2, random_state=0).index, "warnings"] = "too_few_positives"
     runs.loc[runs.sample(frac=0.2, random_state=1).index, "test/predicted_positive"] = 0
-    board = Board.of(runs.assign(past=False))
+    board = Board.of(runs.assign(past=False), Asked())
     found = [main_table(board), ranks_table(board), means_table(board)]
-    found.append(chapter(runs.assign(past=False))[1][-1])
+    found.append(chapter(runs.assign(past=False), Asked())[1][-1])
     body = r"\clearpage".join(table.latex() for table in found)
     (tmp_path / "all.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"

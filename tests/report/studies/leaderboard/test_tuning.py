@@ -1,7 +1,8 @@
 import pandas as pd
 
-from pu_bench.report.studies import write_study
 from pu_bench.report.studies.leaderboard.tuning import chapter
+from pu_bench.report.study import Asked
+from tests.report.shipped import write_study
 
 
 def test_the_gains_by_hand(board_of, tmp_path):
@@ -22,13 +23,13 @@ def test_the_gains_by_hand(board_of, tmp_path):
 def test_a_problem_counts_only_if_finished_in_all_three_ways(board_of):
     runs = board_of(["ramp"], datasets=2, seeds=1, rates=[0.0]).assign(past=False)
     runs.loc[(runs["dataset"] == "d1") & (runs["tuning"] == "oracle"), "status"] = "failed"
-    (finding,), content = chapter(runs.drop(columns="is_network"))
+    (finding,), content = chapter(runs.drop(columns="is_network"), Asked())
     assert finding.endswith("accuracy by +2.0 points and ROC-AUC by +2.0.")
     assert content[-1].numbers.loc[0, ["accuracy_labels", "problems"]].tolist() == [90, 1]
 
 
 def test_without_the_three_tunings_nothing_is_concluded(board_of):
     runs = board_of(["ramp"], datasets=1).assign(past=False)
-    assert chapter(runs[runs["part"] == "grid"]) == ([], [])
-    found, (sentence,) = chapter(runs.assign(tuning="none"))
+    assert chapter(runs[runs["part"] == "grid"], Asked()) == ([], [])
+    found, (sentence,) = chapter(runs.assign(tuning="none"), Asked())
     assert (found, sentence.startswith("No method has finished")) == ([], True)

@@ -3,44 +3,60 @@
 import numpy as np
 import pandas as pd
 
-from pu_bench.report.runs import column, percent
-from pu_bench.report.statistics import PROBLEM
+from pu_bench.metrics import Metric
+from pu_bench.report.runs import column, problem_keys
+from pu_bench.report.statistics import as_metric, measured
 from pu_bench.seeds import stream
 
-MEASURES = {"accuracy": "accuracy", "roc_auc": "ROC-AUC", "pr_auc": "average precision"}
 RESAMPLES = 2000
-NO_RESULT = -1  # below every score
 
 
-def scores(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """In percent: a row for each problem, a column for each method, NaN where no run finished."""
-    scored = runs.assign(score=percent(runs, metric).astype(float).round(8))
-    return scored.groupby([*PROBLEM, "method"])["score"].mean().unstack()
+def scores(runs: pd.DataFrame, metric: Metric | str) -> pd.DataFrame:
+    """A row for each problem, and a column for each method, with NaN where no run finished."""
+    scored = runs.assign(score=measured(runs, metric).astype(float).round(8))
+    return scored.groupby([*problem_keys(runs), "method"])["score"].mean().unstack()
 
 
-def contested_scores(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """The `scores` of `comparable` runs, with failures last, on the problems that have the metric.
+def contested_scores(runs: pd.DataFrame, metric: Metric | str) -> pd.DataFrame:
+    """The `scores` of `comparable` runs, signed so that higher is better, with failures last.
 
-    Where positives are rare, to call none is accurate. So such a run's accuracy counts as 0.
+    It keeps the problems that have the metric. Where positives are rare, to call none is accurate.
+    So such a run's accuracy counts as 0.
     """
-    found = scores(runs, metric)
-    if metric == "accuracy":
+    metric = as_metric(metric)
+    found = metric.sign * scores(runs, metric)
+    if metric.name == "accuracy":
         found = found.mask(_any(runs, column(runs, "test/predicted_positive").isin([0, 1])), 0)
-    return found.mask(_any(runs, runs["status"] == "failed"), NO_RESULT).dropna()
+    return found.mask(_any(runs, runs["status"] == "failed"), -np.inf).dropna()
+
+
+def tested_scores(runs: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """The same to average: a failure has a share of 0, or else the worst value that any run has."""
+    found = contested_scores(runs, metric)
+    return found.clip(lower=0 if metric.is_share else found[found > -np.inf].min(axis=None))
 
 
 def _any(runs: pd.DataFrame, chosen: pd.Series) -> pd.DataFrame:
     """Laid out as `scores` are: whether any of the runs is chosen."""
-    return (
-        chosen.groupby([runs[key] for key in (*PROBLEM, "method")]).any().unstack(fill_value=False)
-    )
+    keys = [runs[key] for key in (*problem_keys(runs), "method")]
+    return chosen.groupby(keys).any().unstack(fill_value=False)
 
 
-def all_negative(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each problem, the scores in percent of calling every row negative."""
+def all_negative(runs: pd.DataFrame, metric: Metric | str) -> pd.Series:
+    """For each problem, the score of calling every row negative. It is NaN for a user's metric."""
     share = column(runs, "test/positive_share").fillna(column(runs, "data/positive_share"))
-    share = 100 * share.astype(float).groupby([runs[key] for key in PROBLEM]).mean()
-    return pd.DataFrame({"accuracy": 100 - share, "roc_auc": 50.0, "pr_auc": share})
+    share = share.astype(float).groupby([runs[key] for key in problem_keys(runs)]).mean()
+    metric = as_metric(metric)
+    fixed = {
+        "accuracy": 1 - share,
+        "balanced_accuracy": 0.5,
+        "roc_auc": 0.5,
+        "brier": share,
+        "ece": share,
+    }
+    fixed |= dict.fromkeys(("precision", "recall", "f1"), 0.0)
+    value = fixed.get(metric.name, share if metric.is_share else np.nan)
+    return pd.Series(value, share.index) * (100 if metric.is_share else 1)
 
 
 def by_seed(values: pd.DataFrame) -> pd.DataFrame:
@@ -81,7 +97,7 @@ def means_with_intervals(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"mean": by_dataset(values).mean(skipna=False), "low": low, "high": high})
 
 
-def mean_ranks(runs: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame:
+def mean_ranks(runs: pd.DataFrame, metric: Metric | str = "accuracy") -> pd.DataFrame:
     """The mean `rank` of `comparable` runs by method, best first, with its interval and `place`."""
     ranks = contested_scores(runs, metric).rank(axis=1, ascending=False)
     board = means_with_intervals(ranks).rename(columns={"mean": "rank"}).dropna(subset="rank")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies.leaderboard import significance as tests
+from pu_bench.report import significance as tests
 
 
 def ladder(datasets, names="abc"):

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pu_bench.report.studies.leaderboard.board import comparable
-from pu_bench.report.studies.leaderboard.ranks import all_negative, mean_ranks, resampled_weights
+from pu_bench.report.entrants import comparable
+from pu_bench.report.ranks import all_negative, mean_ranks, resampled_weights
 
 
 def test_mean_ranks_by_hand_with_a_failure_last(runs_of):
@@ -37,7 +37,12 @@ def test_each_metric_has_its_own_ranks_where_all_have_it(runs_of):
 def test_calling_every_row_negative_prefers_the_test_rows_share(runs_of):
     runs = runs_of({"a": [0.9, 0.9]})
     runs = runs.assign(**{"test/positive_share": [0.25, None], "data/positive_share": 0.5})
-    assert all_negative(runs).to_numpy().tolist() == [[75, 50, 25], [50, 50, 50]]
+    assert [all_negative(runs, m).tolist() for m in ("accuracy", "roc_auc", "pr_auc", "brier")] == [
+        [75, 50],
+        [50, 50],
+        [25, 50],
+        [0.25, 0.5],
+    ]
 
 
 def test_a_run_that_predicts_one_class_ranks_below_any_that_learnt(runs_of):

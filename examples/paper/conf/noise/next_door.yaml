@@ -1,0 +1,2 @@
+# A wrong label falls on the nearest negative
+_target_: problem.next_door
