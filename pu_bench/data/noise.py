@@ -125,8 +125,8 @@ def observed(
     """
     if own_labels is None:
         raise InputError(
-            "this noise needs a data set with noisy labels of its own: cifar10n, noisy_agnews, or a "
-            "file with dataset.observed=..."
+            "this noise needs a data set with noisy labels of its own, such as diabetes or "
+            "cifar10n, or a file with dataset.observed=..."
         )
     if rate:
         raise InputError(

@@ -139,10 +139,14 @@ def bundled(*, name: str) -> Dataset:
     files = {path.name.removesuffix(".csv.gz"): path for path in sorted(BUNDLE.glob("*.csv.gz"))}
     if name not in files:
         raise InputError(f"dataset.name={name}: choose from {', '.join(files)}")
-    # These files are tidy, so their kinds need none of the guesses that a user's file does.
     X = pd.read_csv(files[name], low_memory=False)
     y = X.pop("target")
+    return Dataset(typed(X), y)
+
+
+def typed(X: pd.DataFrame) -> pd.DataFrame:
+    """A tidy table as numbers and categories. It needs none of the guesses that a user's file does."""
     kinds = {column: "category" if X[column].dtype == "str" else "float" for column in X}
     X = X.fillna({column: "" for column in X if kinds[column] == "category"}).astype(kinds)
     X.attrs[TYPED] = Notation()
-    return Dataset(X, y)
+    return X
