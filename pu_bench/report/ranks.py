@@ -5,6 +5,7 @@ import pandas as pd
 
 from pu_bench.metrics import Metric
 from pu_bench.report.runs import column, problem_keys
+from pu_bench.report.significance import rounded
 from pu_bench.report.statistics import as_metric, measured
 from pu_bench.seeds import stream
 
@@ -13,7 +14,7 @@ RESAMPLES = 2000
 
 def scores(runs: pd.DataFrame, metric: Metric | str) -> pd.DataFrame:
     """A row for each problem, and a column for each method, with NaN where no run finished."""
-    scored = runs.assign(score=measured(runs, metric).astype(float).round(8))
+    scored = runs.assign(score=rounded(measured(runs, metric).astype(float)))
     return scored.groupby([*problem_keys(runs), "method"])["score"].mean().unstack()
 
 

@@ -6,12 +6,15 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 ALPHA = 0.05
+
+Values = TypeVar("Values", np.ndarray, pd.Series, pd.DataFrame)
 
 
 def friedman(scores: pd.DataFrame) -> float:
@@ -55,6 +58,16 @@ def datasets_needed(tests: int) -> int:
     return math.ceil(math.log2(2 * tests / ALPHA))
 
 
+def rounded(values: Values, like: np.ndarray | pd.DataFrame | None = None) -> Values:
+    """Without the last digits, which would break ties. A metric on a tiny scale keeps more decimals.
+
+    Gaps are rounded `like` the scores that they lie between.
+    """
+    sizes = np.abs(np.asarray(values if like is None else like, float))
+    largest = sizes[np.isfinite(sizes)].max(initial=0) or 1
+    return values.round(8 + max(0, -int(np.log10(largest))))
+
+
 def all_pairs(scores: pd.DataFrame) -> pd.DataFrame:
     """A row for each pair, in the order of the columns, corrected as one family.
 
@@ -64,7 +77,7 @@ def all_pairs(scores: pd.DataFrame) -> pd.DataFrame:
     columns = {name: values.to_numpy() for name, values in scores.items()}
     rows = []
     for first, second in combinations(columns, 2):
-        gaps = (columns[first] - columns[second]).round(8)
+        gaps = rounded(columns[first] - columns[second], like=scores)
         ahead = first if signed_rank_sum(gaps) > 0 else second
         counts = (gaps > 0).sum(), (gaps < 0).sum()
         rows.append((first, second, gaps.mean(), *counts, wilcoxon(gaps), ahead))

@@ -95,7 +95,7 @@ def _by_unit(ranked: pd.DataFrame, metric: Metric) -> tuple[pd.DataFrame, str]:
     if ranked.empty:
         return pd.DataFrame(), ""
     values, is_one = ranks.tested_scores(ranked, metric), ranked["dataset"].nunique() == 1
-    scores = (ranks.by_seed(values) if is_one else ranks.by_dataset(values)).round(8)
+    scores = significance.rounded(ranks.by_seed(values) if is_one else ranks.by_dataset(values))
     order = scores.mean().sort_values(ascending=False, kind="stable").index
     return scores[order], "seed" if is_one else "data set"
 
@@ -117,7 +117,7 @@ def _focal(
 def _against_each(scores: pd.DataFrame, own: str) -> pd.DataFrame:
     rows = []
     for rival in scores.columns.drop(own):
-        gaps = (scores[own] - scores[rival]).round(8)
+        gaps = significance.rounded(scores[own] - scores[rival], like=scores)
         lead = Estimate.of(gaps)
         row = {"method": own, "rival": rival}
         row |= {"wins": (gaps > 0).sum(), "ties": (gaps == 0).sum(), "losses": (gaps < 0).sum()}

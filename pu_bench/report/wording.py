@@ -37,7 +37,9 @@ def decimals(values: pd.Series | pd.DataFrame, metric: Metric) -> int:
     """One for a percentage, and otherwise enough for the largest value to have three digits."""
     largest = np.nanmax(np.abs(values.to_numpy(float)), initial=0)
     return (
-        1 if metric.is_share or not largest else int(np.clip(2 - np.floor(np.log10(largest)), 0, 9))
+        1
+        if metric.is_share or not largest
+        else int(np.clip(2 - np.floor(np.log10(largest)), 0, 15))
     )
 
 

@@ -70,3 +70,11 @@ def test_the_conclusion_and_the_rivals_follow_the_metrics_direction(
     row = pd.read_csv(tmp_path / "versus.csv").iloc[0]
     assert (row[["wins", "ties", "losses"]].tolist(), row["p_holm"]) == (tally, 0.125)
     assert row["lead"] == pytest.approx(0.59 / 6 * (1 if metric == "brier" else -100), abs=1e-4)
+
+
+def test_a_metric_on_a_tiny_scale_has_the_same_wins_and_ties(runs_of, tmp_path):
+    runs = runs_of({"a": [0.5] * 6, "b": [0.5, 0.49, 0.6, 0.6, 0.7, 0.7]})
+    asked = Asked(axes=("method",), rank_by=BUILT_IN["brier"], baseline="a")
+    write_sweep(runs.assign(**{"test/brier": 1e-9 * runs["test/accuracy"]}), asked, tmp_path)
+    row = pd.read_csv(tmp_path / "versus.csv").iloc[0]
+    assert row[["wins", "ties", "losses"]].tolist() == [4, 1, 1]

@@ -49,7 +49,7 @@ class Standing:
     def of(cls, ranked: pd.DataFrame, metric: Metric) -> "Standing":
         order = ranks.mean_ranks(ranked, metric)
         scores = ranks.by_dataset(ranks.tested_scores(ranked, metric))
-        scores = scores[order.index].round(8)
+        scores = significance.rounded(scores[order.index])
         return cls(
             metric,
             order,
