@@ -184,7 +184,7 @@ def make(request):
 @pytest.fixture
 def small_ensembles(monkeypatch):
     """Few trees, rounds and epochs in the methods that have no setting for them."""
-    from pu_bench.correction import boosting, forest, network
+    from pu_bench.correction import boosting, forest, network, veto
     from pu_bench.methods import trees
 
     random_forest, boosted = trees.RandomForestClassifier, trees.HistGradientBoostingClassifier
@@ -193,6 +193,7 @@ def small_ensembles(monkeypatch):
         trees, "HistGradientBoostingClassifier", lambda **kw: boosted(**kw | {"max_iter": 10})
     )
     monkeypatch.setattr(forest, "TREES", 8)
+    monkeypatch.setattr(veto, "ROUNDS", 5)
     monkeypatch.setattr(boosting, "MOST_ROUNDS", 3)
     monkeypatch.setattr(network, "MOST_EPOCHS", 1)
 

@@ -25,7 +25,7 @@ split:
 labeling:
   frequency: 0.5  # the share of training positives that get a label
   count: null  # the number of them, in place of the share
-  scenario: single_set  # or case_control
+  scenario: ${oc.select:dataset.suggests.scenario,single_set}  # or case_control
   bias: 0.0  # the strength of labeling=obvious, which it chooses if no labelling is named
   checked: 0  # training rows whose true class is given to the methods that can use it
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pu_bench.api.sweeps import sweep as sweep
     from pu_bench.api.tables import fit_table as fit_table
     from pu_bench.correction.estimate import estimate_noise as estimate_noise
+    from pu_bench.correction.random_labeling import random_labeling_test as random_labeling_test
     from pu_bench.data.checked import rows_to_check as rows_to_check
     from pu_bench.data.datasets import Dataset as Dataset
     from pu_bench.methods.noise_corrected import NoiseCorrected as NoiseCorrected
@@ -30,6 +31,7 @@ _HOMES = {
     "sweep": "pu_bench.api.sweeps",
     "make_estimator": "pu_bench.methods.registry",
     "make_scorer": "pu_bench.scoring",
+    "random_labeling_test": "pu_bench.correction.random_labeling",
     "rows_to_check": "pu_bench.data.checked",
 }
 __all__ = sorted(_HOMES)

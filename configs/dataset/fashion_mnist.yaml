@@ -4,5 +4,6 @@ root: ~/.cache/pu-bench
 download: true
 positive: [0, 2, 4, 6]
 negative: null  # null is all the other classes
+usual_split: false  # true tests on the data set's own test images
 preprocess: center_pixels
 suggests: {batch_size: 256}

@@ -15,6 +15,8 @@ experiment:
     other_prior:
       method: nnpu,ramp,trunc_logistic
       prior: bbe
+    floor_and_ceiling:
+      method: reference/plain_boosting,reference/boosting
     # What tuning gains, and what it would gain if it could see the true classes.
     tuning:
       tuning: none,oracle

@@ -218,7 +218,13 @@ def _changes_nothing(key: str, cells: Sequence[Cell]) -> bool:
 def _name_untuned(cells: Sequence[Cell]) -> None:
     """Warn of each user's method that declares no search, and so would meet tuned rivals."""
     tuned = {c.condition for c in cells if c.config.tuning.by and c.config.tuning.trials > 1}
-    for name in sorted({c.names["method"] for c in tuned if not (c.trials or c.method.is_ours)}):
+    for name in sorted(
+        {
+            c.names["method"]
+            for c in tuned
+            if not (c.trials or c.method.is_ours or not c.has_own_method)
+        }
+    ):
         warn(f"{name} is not tuned, for it has no search space; give it _search_ or tuning.space")
 
 

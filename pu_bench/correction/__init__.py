@@ -13,7 +13,8 @@ link         fits that sigmoid, with π and η, to held-out scores
 folds        makes held-out scores, and keeps a row's copies from spoiling them
 model        `noise_aware`: scores from features, by `feature_maps`, `mixture` and `smoothers`
 blend        `NoiseCorrected`: joins several classifiers' scores under one link
-stack        `noise_stack`: blends `model` with `forest`, `boosting` and `network`
-checked      corrects any of these with some rows' true classes, by `shares`
-estimate     the public functions
+stack        `noise_stack`: blends `model` with `forest`, `boosting` and `network`, less a `veto`
+checked      corrects any of these with some rows' true classes, by `classes` and `shares`
+estimate     the public estimates of π and η
+random_labeling  the public test of the model's assumption that e₁ is constant
 """

@@ -11,18 +11,20 @@ from pu_bench.correction.rates import label_probability, log_likelihood
 from pu_bench.priors.scores import Folds
 
 MOST_ROUNDS, PATIENCE = 400, 25
-SETTINGS = {
+ALWAYS = {
+    "metric": "None",
+    "deterministic": True,
+    "force_col_wise": True,
+    "feature_pre_filter": False,
+    "verbosity": -1,
+}
+SETTINGS = ALWAYS | {
     "num_leaves": 12,
     "learning_rate": 0.1,
     "min_data_in_leaf": 10,
     "lambda_l2": 1.0,
     "feature_fraction_bynode": 0.5,
     "max_bin": 63,
-    "metric": "None",
-    "deterministic": True,
-    "force_col_wise": True,
-    "feature_pre_filter": False,
-    "verbosity": -1,
 }
 
 
@@ -35,7 +37,8 @@ class Boosted:
     def scores(self, X: Matrix) -> Scores:
         import lightgbm
 
-        return np.mean([lightgbm.Booster(model_str=text).predict(X) for text in self.models], 0)
+        boosters = (lightgbm.Booster(model_str=text) for text in self.models)
+        return np.mean([booster.predict(X, raw_score=True) for booster in boosters], axis=0)
 
 
 def gradients(logits: Scores, s: Mask, e0: float, e1: float) -> tuple[Scores, Scores]:

@@ -1,5 +1,6 @@
-"""Extremely randomised trees on the labels. Each row is scored by the trees that did not draw it."""
+"""Extremely randomised trees. Each training row is scored by the trees that did not draw it."""
 
+import math
 import warnings
 from dataclasses import dataclass
 
@@ -11,7 +12,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.data.weights import effective_rows, or_ones
 
-TREES, LEAF, MOST_ROWS_A_TREE, MOST_FEATURES_A_SPLIT = 100, 5, 20_000, 30
+TREES, MOST_ROWS_A_TREE, FEATURES_A_SPLIT = 60, 20_000, 30
+TREES_OF_CLASSES, MOST_CHECKED_ROWS_A_TREE = 100, 1000
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,31 @@ class Forest:
 
 
 def fit_forest(X: Matrix, s: Mask, weights: RowWeights | None, seed: int) -> tuple[Forest, Scores]:
-    trees = ExtraTreesClassifier(
-        TREES,
-        min_samples_leaf=LEAF,
-        max_features=max(1, min(round(0.4 * X.shape[1]), MOST_FEATURES_A_SPLIT)),
+    """A forest of the labels."""
+    rows = rows_a_tree(or_ones(weights, len(s)), MOST_ROWS_A_TREE)
+    return _fit(X, s, weights, seed, TREES, leaf=5, rows=rows)
+
+
+def fit_forest_to_classes(X: Matrix, y: Mask, seed: int) -> tuple[Forest, Scores]:
+    """A forest of true classes, which are few and right, so that a leaf may hold one row."""
+    rows = min(len(y), MOST_CHECKED_ROWS_A_TREE)
+    return _fit(X, y, None, seed, TREES_OF_CLASSES, leaf=1, rows=rows)
+
+
+def _fit(
+    X: Matrix, target: Mask, weights: RowWeights | None, seed: int, trees: int, leaf: int, rows: int
+) -> tuple[Forest, Scores]:
+    columns = X.shape[1]
+    model = ExtraTreesClassifier(
+        trees,
+        min_samples_leaf=leaf,
+        max_features=max(1, min(round(0.4 * columns), max(FEATURES_A_SPLIT, math.isqrt(columns)))),
         bootstrap=True,
-        max_samples=rows_a_tree(or_ones(weights, len(s)), MOST_ROWS_A_TREE),
+        max_samples=rows,
         random_state=seed,
     )
-    votes = fit_out_of_bag(trees, X, s, weights)
-    forest = Forest(trees, float(np.average(s, weights=weights)))
+    votes = fit_out_of_bag(model, X, target, weights)
+    forest = Forest(model, float(np.average(target, weights=weights)))
     return forest, forest.logits(votes)
 
 

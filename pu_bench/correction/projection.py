@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
 
-from pu_bench.arrays import Matrix
+from pu_bench.arrays import Matrix, Scores
+from pu_bench.correction.blend import FittedLearner
 
 MOST_DIMENSIONS = 100
 # Columns are standardised if one varies this many times more than the median one. Pixels are not.
@@ -35,6 +36,17 @@ class Projection:
 
     def transform(self, X: Matrix) -> np.ndarray:
         return np.asarray(X @ self.axes - self.centre)
+
+
+@dataclass(frozen=True)
+class Projected:
+    """A learner that was trained on projected rows."""
+
+    projection: Projection
+    learner: FittedLearner
+
+    def scores(self, X: Matrix) -> Scores:
+        return self.learner.scores(self.projection.transform(X))
 
 
 def _scale(X: np.ndarray) -> np.ndarray:

@@ -1,17 +1,18 @@
 """`noise_stack`'s learners. The first three estimate the rates, with which the last two are trained."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
-from pu_bench.correction.blend import Blend, Fits, FittedLearner, fit_blend
+from pu_bench.correction.blend import Blend, Fits, fit_blend
 from pu_bench.correction.boosting import fit_boosted
 from pu_bench.correction.forest import fit_forest
 from pu_bench.correction.model import NoiseModel, fit_noise_model
 from pu_bench.correction.network import fit_networks
-from pu_bench.correction.projection import Projection
+from pu_bench.correction.projection import Projected
 from pu_bench.correction.rates import TINY, label_rates
+from pu_bench.correction.veto import MOST_LABELS, fit_veto
 from pu_bench.data.splitting import at_most_of_each
 from pu_bench.data.weights import or_ones, weights_of
 from pu_bench.priors.scores import stratified_folds
@@ -31,17 +32,6 @@ class Smoothed:
         return self.model.logits(X)
 
 
-@dataclass(frozen=True)
-class Projected:
-    """A learner that was trained on the principal components."""
-
-    projection: Projection
-    learner: FittedLearner
-
-    def scores(self, X: Matrix) -> Scores:
-        return self.learner.scores(self.projection.transform(X))
-
-
 def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tuple[Blend, Scores]:
     """The blend, and each row's held-out logit."""
     rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "stack")))
@@ -51,8 +41,9 @@ def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tupl
             scores = learner.scores(X)
             scores[rows] = held_out
             fits[name] = learner, scores
-    blend = fit_blend(fits, s, weights)
-    return blend, blend.of_scores([scores for _, scores in fits.values()])
+    veto, vetoed = fits.pop("veto", (None, 0.0))
+    blend = replace(fit_blend(fits, s, weights), veto=veto)
+    return blend, blend.of_scores([scores for _, scores in fits.values()]) + vetoed
 
 
 def _fit_learners(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> Fits:
@@ -70,6 +61,8 @@ def _fit_learners(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> 
     e0, e1 = map(float, label_rates(first.prior, first.noise_rate, m))
     fits["boosting"] = fit_boosted(Z, s, w, folds, (e0, e1), seed)
     fits["network"] = fit_networks(Z, s, w, folds, (e0, e1), seed)
+    if s.sum() <= MOST_LABELS and not is_wide:  # the range of a principal component means little
+        fits["veto"] = fit_veto(X, s, w, seed)
     for name in list(fits)[1:] if is_wide else ():
         fits[name] = Projected(model.projection, fits[name][0]), fits[name][1]
     return fits

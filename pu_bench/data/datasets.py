@@ -46,6 +46,9 @@ class Dataset:
         Which rows are a fixed test set. None leaves each seed to draw one.
     image_shape : tuple of int or None, default=None
         The colours, height and width, if X is rows of pixels. It is set for you if X is images.
+    knows_training_classes : bool, default=True
+        False if only the `test` rows' classes are known. The labels `s` are then taken as they
+        are, y is not read outside those rows, and only ranking is scored.
 
     Examples
     --------
@@ -61,6 +64,7 @@ class Dataset:
     observed: Mask | None = None
     test: Mask | None = None
     image_shape: tuple[int, ...] | None = None
+    knows_training_classes: bool = True
 
     def __post_init__(self) -> None:
         X = as_raw_features(self.X)
@@ -74,6 +78,10 @@ class Dataset:
         for name in ("s", "observed", "test"):
             if (marks := getattr(self, name)) is not None:
                 object.__setattr__(self, name, as_mask(marks, name, X.shape[0]))
+        if not self.knows_training_classes:
+            if self.s is None or self.test is None:
+                raise InputError("Dataset: knows_training_classes=False needs both s and test")
+            object.__setattr__(self, "y", np.where(self.test, self.y, self.s))
 
 
 def class_names(classes: Classes) -> list[str]:

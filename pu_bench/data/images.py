@@ -1,4 +1,4 @@
-"""Images through torchvision, with both of a data set's splits pooled."""
+"""Images through torchvision."""
 
 import numpy as np
 
@@ -7,7 +7,12 @@ from pu_bench.errors import InputError
 
 
 def mnist_full(
-    *, root: str, positive: Digits, negative: Digits | None = None, download: bool = True
+    *,
+    root: str,
+    positive: Digits,
+    negative: Digits | None = None,
+    download: bool = True,
+    usual_split: bool = False,
 ) -> Dataset:
     """All 70,000 of MNIST's digits, as rows of pixels.
 
@@ -22,16 +27,23 @@ def mnist_full(
         the others.
     download : bool, default=True
         Whether to fetch the files if they are not there.
+    usual_split : bool, default=False
+        Whether to test on the data set's own test images. If not, each seed draws its test rows.
 
     Examples
     --------
     >>> data = mnist_full(root="data", positive=[0, 1])  # doctest: +SKIP
     """
-    return _load("MNIST", root, positive, negative, download)
+    return _load("MNIST", root, positive, negative, download, usual_split)
 
 
 def fashion_mnist(
-    *, root: str, positive: Digits, negative: Digits | None = None, download: bool = True
+    *,
+    root: str,
+    positive: Digits,
+    negative: Digits | None = None,
+    download: bool = True,
+    usual_split: bool = False,
 ) -> Dataset:
     """Fashion-MNIST's 70,000 images of clothes, as rows of pixels.
 
@@ -46,16 +58,23 @@ def fashion_mnist(
         the others.
     download : bool, default=True
         Whether to fetch the files if they are not there.
+    usual_split : bool, default=False
+        Whether to test on the data set's own test images. If not, each seed draws its test rows.
 
     Examples
     --------
     >>> data = fashion_mnist(root="data", positive=[0, 1])  # doctest: +SKIP
     """
-    return _load("FashionMNIST", root, positive, negative, download)
+    return _load("FashionMNIST", root, positive, negative, download, usual_split)
 
 
 def cifar10(
-    *, root: str, positive: Digits, negative: Digits | None = None, download: bool = True
+    *,
+    root: str,
+    positive: Digits,
+    negative: Digits | None = None,
+    download: bool = True,
+    usual_split: bool = False,
 ) -> Dataset:
     """CIFAR-10's 60,000 photographs, with the colours first, as rows of pixels.
 
@@ -70,21 +89,29 @@ def cifar10(
         the others.
     download : bool, default=True
         Whether to fetch the files if they are not there.
+    usual_split : bool, default=False
+        Whether to test on the data set's own test images. If not, each seed draws its test rows.
 
     Examples
     --------
     >>> data = cifar10(root="data", positive=[0, 1])  # doctest: +SKIP
     """
-    return _load("CIFAR10", root, positive, negative, download)
+    return _load("CIFAR10", root, positive, negative, download, usual_split)
 
 
 def _load(
-    name: str, root: str, positive: list[int], negative: list[int] | None, download: bool
+    name: str,
+    root: str,
+    positive: list[int],
+    negative: list[int] | None,
+    download: bool,
+    usual_split: bool,
 ) -> Dataset:
     parts = [torchvision_split(name, root, train, download) for train in (True, False)]
     images, classes = map(np.concatenate, zip(*parts, strict=True))
     kept = np.isin(classes, [*positive, *(negative or range(10))])
-    return Dataset(images[kept], np.isin(classes[kept], positive))
+    test = (np.arange(len(classes)) >= len(parts[0][1]))[kept] if usual_split else None
+    return Dataset(images[kept], np.isin(classes[kept], positive), test=test)
 
 
 def torchvision_split(

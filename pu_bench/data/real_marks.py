@@ -1,15 +1,18 @@
 """Tables whose marks the world made, and whose true classes came later or by another route.
 
-Each loader gives the true classes as `y` and the marks as `observed`. Only `diabetes` is shipped.
-The others are built from the files that `bundle/marks/sources.csv` pins.
+Each loader but `species` gives the true classes as `y` and the marks as `observed`. Only `diabetes` is
+shipped. The others are built from the files that `bundle/marks/sources.csv` pins.
 """
 
 import re
+from functools import cache
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
+from pu_bench.checks import Bounds
 from pu_bench.data.datasets import BUNDLE, Dataset
 from pu_bench.data.downloads import PinnedFile
 from pu_bench.data.tables import typed
@@ -18,6 +21,9 @@ from pu_bench.data.tables import typed
 YES_OR_NO, ONE_TO_FIVE = {1: 1, 2: 0}, {n: n for n in range(1, 6)}
 ETHNICITIES = {1: "mexican", 2: "hispanic", 3: "white", 4: "black", 5: "other"}
 KEPLER_MEASURES = "period depth duration impact dor ror prad teq steff slogg srad"
+SITE_MEASURES = "bcc calc ccc ddeg nutri pday precyy sfroyy slope sradyy swb tavecc topo"
+
+Tree = Annotated[int, Bounds(ge=1, le=30)]
 
 
 def diabetes() -> Dataset:
@@ -176,6 +182,41 @@ def spam_rules(*, root: str, download: bool = True) -> Dataset:
     texts = [text.lower().strip() for text in messages["v2"]]
     marked = [any(pattern.search(text) for pattern in patterns) for text in texts]
     return Dataset(texts, messages["v1"] == "spam", observed=np.array(marked))
+
+
+def species(*, root: str, tree: Tree = 1, download: bool = True) -> Dataset:
+    """Sites where a Swiss tree was recorded, beside 10,000 random ones; and a survey to test on.
+
+    No one knows which of the random sites have the tree, so only ranking can be scored.
+
+    Parameters
+    ----------
+    root : str
+        The folder whose sub-folder `species` holds the source files.
+    tree : int, default=1
+        Which of the 30 species.
+    download : bool, default=True
+        Whether to fetch those that are not there.
+
+    Examples
+    --------
+    >>> data = species(root="data", tree=6)  # doctest: +SKIP
+    """
+    records, background, survey, found = map(_read_r, _sources("species", root, download))
+    name = f"swi{tree:02}"
+    seen = records[records["spid"] == name]
+    X = pd.concat([part[SITE_MEASURES.split()] for part in (seen, background, survey)])
+    marked = np.arange(len(X)) < len(seen)
+    in_survey = np.arange(len(X)) >= len(seen) + len(background)
+    y = np.r_[marked[~in_survey], survey["siteid"].map(found.set_index("siteid")[name]) == 1]
+    return Dataset(X.to_numpy(float), y, marked, test=in_survey, knows_training_classes=False)
+
+
+@cache
+def _read_r(file: Path) -> pd.DataFrame:
+    import rdata
+
+    return rdata.read_rds(file)
 
 
 def _sources(dataset: str, root: str, download: bool) -> list[Path]:

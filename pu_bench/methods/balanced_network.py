@@ -49,6 +49,11 @@ class BalancedNetwork(NeuralClassifier, Balanced):
         return self.balance == "auto" or (bool(self.balance) and not self._has_balanced_risk)
 
     @property
+    def _keeps_scores(self) -> bool:
+        """Whether `_calibrate` is to be given the trained network's scores of its rows."""
+        return self._calibrates
+
+    @property
     def _is_balanced(self) -> bool:
         """Whether the risk weighs the classes equally.
 
@@ -73,7 +78,7 @@ class BalancedNetwork(NeuralClassifier, Balanced):
 
     def _plan(self, X: Matrix, s: Mask, seed: int) -> Job:
         job = super()._plan(X, s, seed)
-        if not self._calibrates:
+        if not self._keeps_scores:
             return job
         self._require_prior(X, s, seed)
         return _with_final_scores(job, s)

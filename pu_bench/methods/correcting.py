@@ -158,6 +158,7 @@ class Correcting(PUClassifier):
             "prior/used": self.prior_,
             "prior/low": self.estimate_.prior_range_if_pure[0],
             "prior/high": self.estimate_.prior_range_if_pure[1],
+            "prior/at_most": self.estimate_.prior_at_most,
             "noise/estimated": self.noise_rate_,
             "noise/low": self.estimate_.noise_rate_range_if_pure[0],
             "noise/high": self.estimate_.noise_rate_range_if_pure[1],

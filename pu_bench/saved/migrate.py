@@ -261,8 +261,16 @@ def _guessed_profile(step: Stored) -> Stored:
     return _new("Profile", **profile, ends=mean + scale * np.array([-3, 3]), usual=[0, median])
 
 
+def _adjustment(state: State) -> Stored:
+    """Upgrade an `Adjustment` whose one term was linear in the features."""
+    linear = _new("Smoother", features=_new("Identity"), weights=state.pop("weights"), bias=0.0)
+    terms = [] if linear.state["weights"] is None else [Stored("builtins.tuple", [[1.0, linear]])]
+    return _new("Adjustment", **state, terms=terms)
+
+
 # By the name that each class had.
 UPGRADES: dict[str, Callable[[State], Any]] = {
+    "Adjustment": _adjustment,
     "Encoder": _featurizer,
     "Model": _table_model,
     "Profile": _profiles,

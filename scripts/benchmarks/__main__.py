@@ -7,7 +7,7 @@ import torch
 
 SPEED = ["training", "toolbox", "sweep", "reproduce", "scaling", "trials"]
 OTHERS = ["artifacts", "sparse", "stack", "noise", "table", "first_product", "defaults"]
-OTHERS += ["criterion", "table_shapes", "review"]
+OTHERS += ["criterion", "table_shapes", "review", "marks", "labeling_test"]
 
 processor = torch.cpu.get_capabilities()["cpu_name"]
 print(f"{processor}, {torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads")

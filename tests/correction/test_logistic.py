@@ -3,7 +3,7 @@ import pytest
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from pu_bench.correction.checked import fit_logistic
+from pu_bench.correction.logistic import fit_logistic
 
 
 def test_with_hard_targets_and_no_offset_it_is_scikit_learns():

@@ -176,7 +176,7 @@ class Condition:
     def has_own_method(self) -> bool:
         """Whether its method or its loss is the user's, and not one that is shipped."""
         name, loss = self.names["method"], self.method.node.get("loss", "")
-        is_shipped = name in options("method") or name.startswith("reference/")
+        is_shipped = name in options("method") or name.startswith(("reference/", "chen2026/"))
         return not is_shipped or not isinstance(loss, str) or "." in loss
 
     @cached_property

@@ -25,6 +25,7 @@ from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.metrics import MetricFunction
 from pu_bench.experiments.config.request import literal
 from pu_bench.experiments.running.trials import Search, Trials, predictions
+from pu_bench.experiments.store.runs import SCORED
 from pu_bench.methods.together import FitInput, fit_all, stacks
 from pu_bench.methods.tuning import (
     ESTIMABLE,
@@ -96,6 +97,30 @@ def _by_metric(cell: Cell, usual: Criterion, is_exact: bool = False) -> Criterio
     return MetricCriterion(usual, measure.metric, measure if is_exact else None)
 
 
+def _require_no_training_classes(cell: Cell) -> None:
+    """Refuse whatever needs the training rows' true classes, for a data set that has none."""
+    config, condition, names = cell.config, cell.condition, cell.condition.names
+    needs = {
+        "a method, a prior, a tuning or checked rows that see them": condition.sees_true_labels,
+        f"noise={names['noise']}": names["noise"] not in ("contaminate", "observed"),
+        "noise.rate": cell.value("noise.rate"),
+        f"labeling={names['labeling']}": names["labeling"] != "random",
+        "labeling.count": config.labeling.count,
+        "split.prior": config.split.prior,
+        f"rank_by={condition.rank_by}": condition.rank_by
+        and not _is_of_ranking(condition.metrics[condition.rank_by]),
+    }
+    for what in (what for what, is_asked in needs.items() if is_asked):
+        raise InputError(
+            f"dataset={names['dataset']} has no true classes for its training rows, and scores only "
+            f"ranking, so it does not go with {what}"
+        )
+
+
+def _is_of_ranking(measure: MetricFunction) -> bool:
+    return not {"prediction", "probability"} & set(measure.inputs)
+
+
 def group_by_split(cells: Sequence[Cell]) -> list[list[Cell]]:
     """Cells with the same training and test rows, and the same features."""
     groups = defaultdict(list)
@@ -161,6 +186,10 @@ class Split:
         return getattr(self.dataset.X, "iloc", self.dataset.X)[rows]
 
     def sample(self, cell: Cell) -> Sample:
+        if not self.dataset.knows_training_classes:
+            _require_no_training_classes(cell)
+            whole = Sample(np.arange(len(self.train)), self.y_train, noise_rate=np.nan)
+            return whole.holding_out(self.config.split.validation_size, self.seed)
         config, noise = cell.config.labeling, cell.config.node("noise")
         key = digest([cell.condition.settings["labeling"] | {"checked": None}, noise])
         if key not in self._samples:
@@ -291,6 +320,8 @@ class Split:
     def _test_epoch(self, outcomes: dict[int, Outcome], estimator: Any, so_far: Any) -> None:
         scores, predicted, _ = predictions(so_far, self.features[1])
         found = classification_metrics(self.y_test, predicted, scores)
+        if not self.dataset.knows_training_classes:
+            found = ranking_metrics(self.y_test, scores)
         outcomes[id(estimator)].test_by_epoch[len(so_far.risk_by_epoch_)] = found
 
     def _assess(self, cell: Cell, estimator: Any, outcome: Outcome) -> None:
@@ -301,7 +332,11 @@ class Split:
         scores, predicted, probabilities = tested
         outcome.metrics["test/positive_share"] = float(self.y_test.mean())
         found = classification_metrics(self.y_test, predicted, scores)
-        outcome.metrics |= {f"test/{name}": value for name, value in found.items()}
+        scored = found
+        if not self.dataset.knows_training_classes:  # the test rows may have another prior
+            outcome.tags[SCORED], scored = "ranking", ranking_metrics(self.y_test, scores)
+            further = {name: each for name, each in further.items() if _is_of_ranking(each)}
+        outcome.metrics |= {f"test/{name}": value for name, value in scored.items()}
         for name, measure in further.items():
             with seeded_globals(self.seed, is_needed=not measure.is_built_in):
                 if np.isfinite(value := measure(y=self.y_test, **tested._asdict())):
@@ -354,11 +389,15 @@ class Split:
 
     def _describe(self, cell: Cell, X: Matrix) -> dict[str, float]:
         sample, y = self.sample(cell), self.dataset.y[np.concatenate([self.train, self.test])]
-        return {
+        sizes = {
             "data/rows": len(y),
             "data/features": X.shape[1],
-            "data/positive_share": float(y.mean()),
             "data/labelled": int(sample.s.sum()),
+        }
+        if not self.dataset.knows_training_classes:
+            return sizes
+        return sizes | {
+            "data/positive_share": float(y.mean()),
             "prior/true": float(self.y_train.mean()),
             "noise/rate": sample.noise_rate,
             "noise/wrong": self._wrong_share(cell),

@@ -106,6 +106,8 @@ def _add_evidence(run: Run, outcome: Outcome, save: list[str]) -> None:
         for epoch in range(1, len(outcome.risk_by_epoch) + 1):
             for name, value in outcome.test_by_epoch.get(epoch, {}).items():
                 run.curves.setdefault(TEST_BY_EPOCH + name, []).append(value)
+        if accuracies := run.curves.get(TEST_BY_EPOCH + "accuracy"):
+            run.metrics["best_epoch/accuracy"] = max(accuracies)
     if "scores" in save:
         run.files[SCORES] = pd.DataFrame(outcome.test_rows).to_csv(index=False).encode()
     if "model" in save and outcome.model:

@@ -36,6 +36,8 @@ def data_hash(dataset: Dataset) -> str:
     for name in ("observed", "test"):
         if (marks := getattr(dataset, name)) is not None:
             hasher.update(name.encode() + marks.tobytes())
+    if not dataset.knows_training_classes:
+        hasher.update(b"unknown")
     if (shape := dataset.image_shape) and not (shape[0] in (1, 3) and shape[1] == shape[2]):
         hasher.update(str(shape).encode())  # a square one follows from the rows' length
     return hasher.hexdigest()[:16]

@@ -19,6 +19,7 @@ from pu_bench.metrics import ALWAYS
 from pu_bench.saved import migrate
 
 LIBRARIES = ("pu-bench", "torch", "scikit-learn", "numpy", "hydra-core", "mlflow")
+SCORED = "scored"  # a tag, which is "ranking" if the data set allows no other metric
 RISK, TEST_BY_EPOCH = "train/risk", "test_by_epoch/"  # the metrics that have a value an epoch
 CONFIG, SCORES = "config.yaml", "scores.csv"
 # A copy of test/accuracy whose step is the noise rate in percent. MLflow draws lines only against
@@ -61,7 +62,8 @@ class Run:
         """What shows that no sweep gave this result for a cell, if anything does."""
         if self.status == "FAILED":
             return None
-        if lacking := [name for name in TEST_METRICS if f"test/{name}" not in self.metrics]:
+        needed = ("roc_auc", "pr_auc") if self.tags.get(SCORED) == "ranking" else TEST_METRICS
+        if lacking := [name for name in needed if f"test/{name}" not in self.metrics]:
             return f"it finished, but has no test/{lacking[0]}"
         curves = [(name, v) for name, values in self.curves.items() if name != RISK for v in values]
         for name, value in (*self.metrics.items(), *curves):
