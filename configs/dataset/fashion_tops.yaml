@@ -3,3 +3,4 @@ defaults:
   - fashion_mnist
 
 positive: [0, 2, 3, 4, 6]
+usual_split: true

@@ -3,3 +3,4 @@ defaults:
   - mnist_full
 
 positive: [0, 2, 4, 6, 8]
+usual_split: true

@@ -4,8 +4,6 @@ defaults:
   - override /model: lenet
   - override /prior: known
 
-dataset:
-  usual_split: true
 labeling:
   frequency: 0.1
 trainer:

@@ -54,6 +54,16 @@ def write_part(
     return render("study.html", folder, name=name, page=page, overrides=overrides, **about_runs)
 
 
+def write_alone(name: str, page: Page, folder: Path) -> None:
+    """Write a page that has no runs of its own, with its files, as `name`.html."""
+    _save(page.content, [], folder)
+    part = render(
+        "study.html", folder, name=name, page=page, overrides=[], left_out=[], record=None
+    )
+    html = render("index.html", folder, title=page.title, parts={name: part})
+    (folder / f"{name}.html").write_text(html, encoding="utf-8")
+
+
 def _save(content: Sequence[Block], overrides: list[str], folder: Path) -> None:
     """Write the files of the blocks that have any, at any depth."""
     for block in filter(None, content):

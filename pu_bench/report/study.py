@@ -5,6 +5,7 @@ A study only says what to show. `page` saves its files, and `templates/study.htm
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -138,6 +139,9 @@ class Study:
         The keys that only its further parts sweep. A cell keeps a row for each of their values.
     takes_rivals : bool, default=False
         Whether methods that the command names are set among the imported runs of all the others.
+    overview : callable or None, default=None
+        Takes the report's folder, once the study's files are in it, and returns the `Page` that is
+        written as `tracks.html`. It can compare several experiments that have this study.
 
     Examples
     --------
@@ -153,6 +157,7 @@ class Study:
     views: Callable[[pd.DataFrame], list[View]] = lambda runs: []
     part_axes: tuple[str, ...] = ()
     takes_rivals: bool = False
+    overview: Callable[[Path], Page] | None = None
 
     def rows(self, runs: pd.DataFrame, asked: Asked) -> pd.DataFrame:
         """The runs, with each cell once for each place that it has on the page."""

@@ -13,7 +13,7 @@ from pu_bench.components import imported
 from pu_bench.errors import InputError
 from pu_bench.report import sweep
 from pu_bench.report.cache import write_cached
-from pu_bench.report.page import SECTIONS, publish, write_part
+from pu_bench.report.page import SECTIONS, publish, write_alone, write_part
 from pu_bench.report.provenance import describe_runs, left_out
 from pu_bench.report.runs import count_once
 from pu_bench.report.study import Asked, Page, Study
@@ -76,6 +76,8 @@ def write_study(
     for name in earlier - _listed_files(folder):  # an old table must not pass for a new one
         (folder / name).unlink(missing_ok=True)
     publish(folder)
+    if study.overview:
+        write_alone("tracks", study.overview(folder), folder)
     return findings
 
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import expit
 
 from pu_bench import estimate_noise, rows_to_check
 from pu_bench.correction.checked import estimate_from_checked, fit_correction
+from pu_bench.metrics import roc_auc
 
 
 def look_alikes(n=1500, seed=0):
@@ -110,3 +112,27 @@ def test_estimate_noise_sees_look_alikes_only_with_checked_rows():
     blind, told = (estimate_noise(X, s, checked=c) for c in (None, check(y, rows_to_check(s))))
     assert blind.noise_rate < 0.15
     assert told.noise_rate == pytest.approx(1 - y[s].mean(), abs=0.03)
+
+
+@pytest.mark.parametrize("with_wild_logits", [False, True])
+def test_checked_rows_teach_a_border_that_is_not_straight(with_wild_logits):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 4))
+    y = X[:, 0] * X[:, 1] > 0
+    s, logits = (
+        y & (rng.random(3000) < expit(X[:, 2] - 2)),
+        X[:, 2] * (30 if with_wild_logits else 1),
+    )
+    checked = check(y[:2000], rows_to_check(s[:2000]))
+    found = fit_correction(logits[:2000], X[:2000], s[:2000], checked, "single_set", 0).adjustment
+    assert roc_auc(y[2000:], found.logits(logits[2000:], X[2000:])) > 0.9
+
+
+def test_answers_that_are_pure_chance_are_not_predicted_by_their_held_out_guesses():
+    rng, areas = np.random.default_rng(0), []
+    for seed in range(10):
+        X, y, s = rng.normal(size=(300, 20)), rng.random(300) < 0.5, rng.random(300) < 0.5
+        rows = rows_to_check(s, 100, seed)
+        found = fit_correction(rng.normal(size=300), X, s, check(y, rows), "single_set", seed)
+        areas.append(roc_auc(y[rows], found.classes.held_out[rows]))
+    assert np.mean(areas) < 0.54

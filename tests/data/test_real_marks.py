@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import rdata
 
 import pu_bench
 from pu_bench.data import real_marks
@@ -73,7 +74,7 @@ def test_only_the_patterns_for_spam_mark_a_message(load):
     assert (data.observed.tolist(), data.y.tolist()) == ([1, 0, 1, 0], [1, 0, 0, 1])
 
 
-@pytest.mark.parametrize("name", BUILT)
+@pytest.mark.parametrize("name", [*BUILT, "species"])
 def test_a_source_that_is_missing_or_altered_is_refused(name, tmp_path):
     listed = pd.read_csv(BUNDLE / "marks/sources.csv").query("dataset == @name")
     assert listed["url"].str.contains("/[0-9a-f]{40}/").all()
@@ -85,11 +86,17 @@ def test_a_source_that_is_missing_or_altered_is_refused(name, tmp_path):
         getattr(real_marks, name)(root=str(tmp_path), download=False)
 
 
-@pytest.mark.parametrize("name", BUILT)
-def test_the_pinned_sources_give_the_reference_rows(name):
+@pytest.fixture
+def folders():
     root, outside = (os.environ.get(f"PU_BENCH_{key}") for key in ("SOURCES", "TEST_DATA"))
     if not (root and outside):
         pytest.skip("PU_BENCH_SOURCES and PU_BENCH_TEST_DATA should name the sources and the rows")
+    return root, outside
+
+
+@pytest.mark.parametrize("name", BUILT)
+def test_the_pinned_sources_give_the_reference_rows(name, folders):
+    root, outside = folders
     data = getattr(real_marks, name)(root=root, download=False)
     rows = pd.read_csv(Path(outside, "marks", f"{name}.csv.gz"))
     assert np.array_equal(data.observed, rows.pop("marked"))
@@ -100,3 +107,72 @@ def test_the_pinned_sources_give_the_reference_rows(name):
         assert all(re.sub(r"\d", "0", ours) == re.sub(r"\d", "0", theirs) for ours, theirs in pairs)
     else:
         pd.testing.assert_frame_equal(data.X, rows, check_dtype=False, check_categorical=False)
+
+
+def test_the_pinned_sources_give_the_reference_rows_of_every_species(folders):
+    root, outside = folders
+    seen, background, survey = (
+        pd.read_csv(Path(outside, "marks", f"species_{part}.csv.gz"))
+        for part in ("seen", "background", "survey")
+    )
+    for tree, (name, own) in enumerate(seen.groupby("spid"), 1):
+        data = real_marks.species(root=root, tree=tree, download=False)
+        for rows, expected in (
+            (data.s, own),
+            (~data.s & ~data.test, background),
+            (data.test, survey),
+        ):
+            np.testing.assert_allclose(data.X[rows], expected[background.columns])
+        assert np.array_equal(data.y[data.test], survey[name])
+
+
+@pytest.fixture
+def swiss_trees(tmp_path, monkeypatch):
+    """R files in which the first species grows where the first measure is high."""
+    rng, columns = np.random.default_rng(0), real_marks.SITE_MEASURES.split()
+    records, background, survey = (
+        pd.DataFrame(rng.normal(size=(rows, 13)), columns=columns) for rows in (200, 300, 100)
+    )
+    records["spid"] = np.where(records["bcc"] > 0.5, "swi01", "swi02")
+    survey["siteid"] = [f"site{n}" for n in range(100)]
+    found = survey[["siteid"]].assign(swi01=1.0 * (survey["bcc"] > 0.5))[::-1]
+    files = [tmp_path / f"{n}.rds" for n in range(4)]
+    for file, frame in zip(files, (records, background, survey, found), strict=True):
+        rdata.write_rds(
+            file,
+            frame.reset_index(drop=True).astype(dict.fromkeys(frame.select_dtypes("str"), object)),
+        )
+    monkeypatch.setattr(real_marks, "_sources", lambda *_: files)
+
+
+@pytest.mark.usefixtures("swiss_trees")
+@pytest.mark.parametrize("asked", ["", "noise=observed labeling.frequency=1"])
+def test_a_species_is_learnt_under_case_control_and_scored_by_ranking_alone(cli, store, asked):
+    line = f"run dataset=species method=elkan_noto workers=0 metrics=[brier,precision_at_k] {asked}"
+    assert cli(line).code == 0
+    assert cli("export trees.zip").code == cli("import trees.zip output_dir=other").code == 0
+    (run,) = pu_bench.load_runs("other").dropna(axis=1).to_dict("records")
+    assert (run["labeling.scenario"], run["test/roc_auc"] > 0.95) == ("case_control", True)
+    assert run["data/rows"] - run["data/labelled"] == 400
+    assert {key for key in run if key.startswith(("test/", "noise/", "prior/true"))} == {
+        f"test/{name}" for name in ("roc_auc", "pr_auc", "precision_at_k", "positive_share")
+    }
+
+
+@pytest.mark.usefixtures("swiss_trees")
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "method=supervised",
+        "prior=known",
+        "noise.rate=0.2",
+        "noise=matched",
+        "labeling=hard",
+        "split.prior=0.1",
+        "rank_by=f1",
+    ],
+)
+def test_what_needs_a_species_true_classes_is_refused_before_training(cli, asked):
+    result = cli(f"run dataset=species {asked}")
+    assert result.code != 0
+    assert "dataset=species has no true classes for its training rows" in result.err

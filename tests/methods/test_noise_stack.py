@@ -5,6 +5,7 @@ from scipy.special import expit
 from pu_bench import make_estimator
 from pu_bench.correction import stack
 from pu_bench.correction.boosting import gradients
+from pu_bench.metrics import roc_auc
 
 
 def test_the_boosting_gradient_is_that_of_the_noisy_likelihood():
@@ -32,3 +33,20 @@ def test_it_learns_a_rule_that_the_smoothers_cannot(monkeypatch, most_rows):
     )
     assert ours.score(X[2000:], y[2000:]) > max(0.92, quick.score(X[2000:], y[2000:]) + 0.04)
     assert ours.prior_ == pytest.approx(y.mean(), abs=0.04)
+
+
+def test_rows_unlike_any_label_rank_below_positives_that_are_seldom_labelled(monkeypatch):
+    """Labels follow the first feature. The negatives lie far out on the second."""
+    rng = np.random.default_rng(0)
+    y = rng.random(4000) < 0.85
+    X = rng.normal(size=(4000, 4)) + [0, 5, 0, 0] * ~y[:, None] * rng.choice([-1, 1], (4000, 1))
+    s = y & (rng.random(4000) < 0.3 * expit(2 * X[:, 0] - 4))
+
+    def area():
+        model = make_estimator("noise_stack", random_state=0).fit(X[:2500], s[:2500])
+        assert model.predict_proba(X)[:, 1].min() > 0
+        return roc_auc(y[2500:], model.decision_function(X[2500:]))
+
+    with_veto = area()
+    monkeypatch.setattr(stack, "MOST_LABELS", 0)
+    assert with_veto > area() + 0.03

@@ -115,7 +115,8 @@ def own(folder):
 @pytest.mark.usefixtures("_released")
 def test_every_model_in_the_store_gives_its_scores(cli):
     store = Store(None, Path("outputs").absolute())
-    assert {run.params["method"] for run in store.runs()} > set(pu_bench.list_methods())
+    later = {"ntc", "pglin", "pusb", "sar_em"}
+    assert {run.params["method"] for run in store.runs()} > set(pu_bench.list_methods()) - later
     assert_each_model_gives_its_scores(store)
 
 

@@ -13,21 +13,30 @@ from pu_bench.report.study import Asked
 from pu_bench.report.wording import starred
 
 USUAL = ("accuracy", "roc_auc", "pr_auc")
+# The further parts whose runs are entrants too, and the key that sets each apart from the main grid.
+FURTHER_ENTRANTS = {
+    "other_prior": "prior",
+    "published": "trainer.balance",
+    "checked": "labeling.checked",
+    "floor_and_ceiling": None,
+}
 
 
 def entered(runs: pd.DataFrame, axes: Sequence[str] = ()) -> pd.DataFrame:
     """The runs of the entrants, with each one's name in the column `method`."""
-    grid, further = where(runs, {"part": "grid"}), where(runs, {"part": "other_prior"})
-    # An override of the prior or the method can make these the main grid's own runs.
-    further = further[~further["cell"].isin(grid["cell"])]
+    grid = where(runs, {"part": "grid"})
     # Rivals keep their own settings, so only a key that one method's cells differ in is an axis.
     axes = [key for key in axes if grid.groupby("method")[key].nunique().max() > 1]
-    if further.empty:
-        return as_entrants(grid, axes)
-    further = further.assign(method=further["method"] + ", prior=" + further["prior"])
-    return pd.concat(
-        [as_entrants(grid, axes), as_entrants(further, [k for k in axes if k != "prior"])]
-    )
+    entrants = [as_entrants(grid, axes)]
+    for part, key in FURTHER_ENTRANTS.items():
+        # An override can make these the main grid's own runs.
+        further = where(runs[~runs["cell"].isin(grid["cell"])], {"part": part})
+        if key and len(further):
+            setting = f", {key.split('.')[-1]}=" + further[key].map(str).replace("False", "false")
+            further = further.assign(method=further["method"] + setting)
+        if len(further):
+            entrants.append(as_entrants(further, [other for other in axes if other != key]))
+    return pd.concat(entrants)
 
 
 def tunings(runs: pd.DataFrame) -> pd.Series:

@@ -10,6 +10,7 @@ from pu_bench.report.entrants import references
 from pu_bench.report.runs import attempted, problem_keys, where
 from pu_bench.report.significance import ALPHA, datasets_needed
 from pu_bench.report.studies.leaderboard.board import Board, Standing
+from pu_bench.report.studies.leaderboard.yardsticks import between_floor_and_ceiling
 from pu_bench.report.wording import (
     counted,
     decimals,
@@ -32,6 +33,7 @@ def findings(board: Board) -> list[str]:
             *_unranked(board),
             _other_leaders(board),
             _against_the_best(board.main),
+            between_floor_and_ceiling(board),
             _all_negative(board),
         ]
     elif (board.past["status"] == "finished").any():

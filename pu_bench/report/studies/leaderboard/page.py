@@ -3,12 +3,12 @@
 import pandas as pd
 
 from pu_bench.report.runs import is_past_the_limit
-from pu_bench.report.studies.leaderboard import tables, tuning
+from pu_bench.report.studies.leaderboard import species, tables, tracks, tuning, yardsticks
 from pu_bench.report.studies.leaderboard.board import Board
 from pu_bench.report.studies.leaderboard.figures import draw_differences, draw_ranks, draw_scores
 from pu_bench.report.studies.leaderboard.findings import about_tests, findings
 from pu_bench.report.studies.leaderboard.protocol import protocol
-from pu_bench.report.study import Asked, Block, Chapter, DataFile, Folded, Page, Study
+from pu_bench.report.study import Asked, Block, Chapter, DataFile, Folded, Html, Page, Study
 from pu_bench.report.versus import versus_table
 from pu_bench.report.wording import in_words, paragraph
 
@@ -58,6 +58,7 @@ PAIRS = (
     "has every pair by each measure: the first one's mean lead, the data sets that it wins "
     "and loses, p before and after the correction for all pairs, and the significantly better one."
 )
+TRACKS = Html('<a href="tracks.html">One page compares the tracks</a> that this folder holds.')
 PAST = (
     "At η = 1 − π, the labelled rows hold no greater share of positives than the data does. Past it, "
     "the labels point the wrong way, and a method that learns nothing can outrank one that follows "
@@ -70,6 +71,7 @@ def present(runs: pd.DataFrame, asked: Asked) -> Page:
     board = Board.of(runs, asked)
     within, past = tables.tables_by_rate(board)
     tuning_findings, about_tuning = tuning.chapter(runs, asked)
+    species_findings, about_species = species.chapter(runs, asked)
     by_rate = Folded(f"{asked.rank_by.heading} at each noise rate", [within])
     rivals = versus_table(board.ranked, asked, board.newcomers)
     chapters: dict[tuple[str, str], list[Block]] = {
@@ -77,6 +79,8 @@ def present(runs: pd.DataFrame, asked: Asked) -> Page:
         ("Against each rival", "versus"): [rivals] if rivals else [],
         ("Which differences are real", "tests"): _tests(board),
         ("Each data set", "datasets"): [*_scores(board), by_rate],
+        ("The estimates of π and η", "estimates"): _estimates(board),
+        ("Species", "species"): about_species,
         ("Tuning", "tuning"): about_tuning,
         ("Past η = 1 − π", "past"): [PAST, past] if past else [],
     }
@@ -86,10 +90,10 @@ def present(runs: pd.DataFrame, asked: Asked) -> Page:
         if blocks
     ]
     title = "The leaderboard" if asked.name == "leaderboard" else f"The board of {asked.name}"
-    return Page(title, [*findings(board), *tuning_findings], content)
+    return Page(title, [*findings(board), *species_findings, *tuning_findings], content)
 
 
-STUDY = Study(present, part_axes=("tuning",), takes_rivals=True)
+STUDY = Study(present, part_axes=("tuning",), takes_rivals=True, overview=tracks.compare)
 
 
 def _ranks(board: Board) -> list[Block]:
@@ -106,7 +110,14 @@ def _ranks(board: Board) -> list[Block]:
         *(draw_ranks(board, axis) for axis in (None, *board.further_axes)),
         Folded("Ranks by each measure", [tables.ranks_table(board)]),
         Folded("Means of each measure", [tables.means_table(board)]),
+        tracks.standing(board),
+        TRACKS,
     ]
+
+
+def _estimates(board: Board) -> list[Block]:
+    table = yardsticks.estimates_table(board) if board.standings else None
+    return [table] if table else []
 
 
 def _tests(board: Board) -> list[Block]:
