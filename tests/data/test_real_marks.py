@@ -176,3 +176,11 @@ def test_what_needs_a_species_true_classes_is_refused_before_training(cli, asked
     result = cli(f"run dataset=species {asked}")
     assert result.code != 0
     assert "dataset=species has no true classes for its training rows" in result.err
+
+
+@pytest.mark.usefixtures("swiss_trees")
+def test_an_imported_run_on_downloaded_data_is_reused(cli, store):
+    line = "run dataset=species method=elkan_noto workers=0"
+    assert cli(line).code == cli("export trees.zip").code == 0
+    assert cli("import trees.zip output_dir=other").code == 0
+    assert "1 reused, 0 to train" in cli(f"{line} output_dir=other").out

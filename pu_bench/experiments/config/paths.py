@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+DOWNLOADS = "~/.cache/pu-bench"  # the default `dataset.root`, which is the same on every machine
 # From the root, a drive or the home folder to the last separator. A URL, `test/f1` or a regular
 # expression such as `\w+` is not one.
 _FOLDERS = re.compile(
@@ -33,4 +34,5 @@ def without_folders(value: Any) -> Any:
         return {key: without_folders(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map(without_folders, value))
-    return _FOLDERS.sub(r"\g<key>", value) if isinstance(value, str) else value
+    is_text = isinstance(value, str) and value != DOWNLOADS
+    return _FOLDERS.sub(r"\g<key>", value) if is_text else value

@@ -43,7 +43,9 @@ def portable(run: Run, store: Store) -> Run:
         if without_folders(encoders) != encoders:  # it keeps even ./folder as an absolute path
             del files[models.CONTENT]
     tags = without_folders(tags) | {"config": _config(config)}
-    tags["cell"] = tags.pop("portable_cell", tags["cell"])
+    portable_key = tags.pop("portable_cell", tags["cell"])
+    if params != run.params:
+        tags["cell"] = portable_key
     with suppress(KeyError, ValueError):  # no command, or one that was cut short inside quotes
         tags["command"] = shlex.join(without_folders(shlex.split(run.tags["command"])))
     name, receipt = run.name, run.tags.get("receipt", run.run_id)

@@ -11,7 +11,7 @@ NOISES = {
     "hide": "a share η of the labelled positives lose their label, and no label is wrong",
     "instance": "a share η of the labels fall on negatives, most of all near the class boundary",
     "subgroup": "a share η of the labels fall on negatives from one neighbourhood",
-    "observed": "the wrong labels are people's real mistakes",
+    "observed": "the labels are the data set's own, with their real mistakes",
     "matched": "as many labels are wrong as people got wrong, but they are drawn uniformly",
 }
 PRIORS = {
@@ -102,7 +102,8 @@ def _ours(runs: pd.DataFrame) -> str:
     if not names:
         return ""
     suited = set(runs["noise"]) <= {"contaminate", "matched"}
+    is_biased = set(column(runs, "labeling").dropna()) - {"random"}
     return (
         f"This project's own methods (here {listed(names)}) assume uniform noise, "
         f"which is {'' if suited else 'not '}the kind in these runs."
-    )
+    ) + (" They also assume random labels, which these are not." if is_biased else "")

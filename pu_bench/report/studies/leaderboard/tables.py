@@ -13,7 +13,15 @@ from pu_bench.report.statistics import measured
 from pu_bench.report.studies.leaderboard.board import Board
 from pu_bench.report.studies.leaderboard.protocol import size
 from pu_bench.report.tables import Table, wide_table
-from pu_bench.report.wording import BLANK, decimals, heading_of, in_words, number, p_text
+from pu_bench.report.wording import (
+    BLANK,
+    decimals,
+    heading_of,
+    in_words,
+    number,
+    p_text,
+    rate_heading,
+)
 
 ALL_NEGATIVE = "(every row negative)"
 
@@ -33,7 +41,7 @@ def main_table(board: Board) -> Table:
     chief, second = board.asked.rank_by, second_metric(board)
     numbers = pd.DataFrame(np.nan, board.order, ["rank", "low", "high"])
     numbers["sees_true_labels"] = numbers.index.isin(references(board.runs))
-    measures = {f"η = {rate}": (at, chief) for rate, at in compared.groupby("noise.rate")}
+    measures = {rate_heading(at, rate): (at, chief) for rate, at in compared.groupby("noise.rate")}
     for key in board.further_axes:
         for value, at in compared.groupby(key, sort=False):
             measures[f"{key}={value}" if "." in key else str(value)] = at, chief
@@ -66,7 +74,7 @@ def main_table(board: Board) -> Table:
         board.asked.name, board, caption, numbers, shown, floor if standing else None
     )
     # Short headings keep the table within a portrait page.
-    short = {name: name.replace(" ", "").removeprefix("ROC-") for name in measures}
+    short = {name: name.replace(" = ", "=").removeprefix("ROC-") for name in measures}
     counts = Tally.of(board.within)
     legend = " ".join(["The notes count runs.", *counts.meanings]) if counts.problems else ""
     return replace(table, shown=table.shown.rename(columns=short), legend=legend)
@@ -85,7 +93,8 @@ def _main_caption(board: Board, has_tests: bool) -> str:
         else ", where lower is better,"
     )
     further = "".join(f" and under each {key}" for key in board.further_axes)
-    return f"{caption}its mean{unit} at each noise rate η{further}; mean {in_words(second_metric(board))}."
+    rates = "" if set(board.runs["noise"]) == {"observed"} else " at each noise rate η"
+    return f"{caption}its mean{unit}{rates}{further}; mean {in_words(second_metric(board))}."
 
 
 def ranks_table(board: Board) -> Table:
