@@ -12,9 +12,9 @@ tuning:
 experiment:
   report: pu_bench.report.toolkit.board
   extras:
-    # The methods for biased labels with their own thresholds, which are most of what they propose.
+    # Three methods for biased labels with their own thresholds, which are most of what they propose.
     published:
-      method: sar_em,pusb,pglin,ntc
+      method: pusb,pglin,ntc
       trainer.balance: false
 
 hydra:
@@ -24,5 +24,5 @@ hydra:
       dataset: chess,grid_stability,landsat,letter,magic,nursery,page_blocks,pendigits,segment,splice,thyroid,wine_quality
       labeling: obvious,hard,feature
       noise.rate: 0,0.2
-      method: noise_stack,noise_aware,boosting,forest,pu_extra_trees,elkan_noto,rank_pruning,nnpu,ramp,trunc_logistic,dist_pu,vpu,uu,lbe,sar_em,pusb,pglin,ntc,reference/plain_boosting,reference/boosting
+      method: noise_stack,noise_aware,boosting,forest,elkan_noto,rank_pruning,nnpu,ramp,trunc_logistic,dist_pu,vpu,uu,lbe,sar_em,pusb,pglin,ntc,reference/plain_boosting,reference/boosting
       seed: 1000,1001,1002  # constants were chosen on lower seeds

@@ -1,6 +1,6 @@
 """`noise_stack`'s learners. The first three estimate the rates, with which the last two are trained."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from pu_bench.correction.model import NoiseModel, fit_noise_model
 from pu_bench.correction.network import fit_networks
 from pu_bench.correction.projection import Projected
 from pu_bench.correction.rates import TINY, label_rates
-from pu_bench.correction.veto import MOST_LABELS, fit_veto
+from pu_bench.correction.veto import FEWEST_LABELS, MOST_LABELS, fit_veto
 from pu_bench.data.splitting import at_most_of_each
 from pu_bench.data.weights import or_ones, weights_of
 from pu_bench.priors.scores import stratified_folds
@@ -32,6 +32,23 @@ class Smoothed:
         return self.model.logits(X)
 
 
+@dataclass(frozen=True, kw_only=True)
+class VetoedBlend(Blend):
+    """A veto should change the rows' order, and not how sure the model is.
+
+    So each quantile of the vetoed log-odds is moved back to where it was before the veto.
+    """
+
+    quantiles: np.ndarray
+    moves: np.ndarray
+
+    def logits(self, X: Matrix) -> Scores:
+        return self.moved_back(super().logits(X))
+
+    def moved_back(self, vetoed: Scores) -> Scores:
+        return vetoed + np.interp(vetoed, self.quantiles, self.moves)
+
+
 def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tuple[Blend, Scores]:
     """The blend, and each row's held-out logit."""
     rows = np.sort(at_most_of_each(s, MOST_ROWS, stream(seed, "stack")))
@@ -41,9 +58,14 @@ def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tupl
             scores = learner.scores(X)
             scores[rows] = held_out
             fits[name] = learner, scores
-    veto, vetoed = fits.pop("veto", (None, 0.0))
-    blend = replace(fit_blend(fits, s, weights), veto=veto)
-    return blend, blend.of_scores([scores for _, scores in fits.values()]) + vetoed
+    veto, losses = fits.pop("veto", (None, None))
+    blend = fit_blend(fits, s, weights)
+    held_out = blend.of_scores([scores for _, scores in fits.values()])
+    if losses is None:
+        return blend, held_out
+    before, after = np.quantile([held_out, held_out + losses], np.linspace(0, 1, 41), axis=1).T
+    vetoed = VetoedBlend(**vars(blend) | {"veto": veto}, quantiles=after, moves=before - after)
+    return vetoed, vetoed.moved_back(held_out + losses)
 
 
 def _fit_learners(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> Fits:
@@ -61,7 +83,8 @@ def _fit_learners(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> 
     e0, e1 = map(float, label_rates(first.prior, first.noise_rate, m))
     fits["boosting"] = fit_boosted(Z, s, w, folds, (e0, e1), seed)
     fits["network"] = fit_networks(Z, s, w, folds, (e0, e1), seed)
-    if s.sum() <= MOST_LABELS and not is_wide:  # the range of a principal component means little
+    # The range of a principal component means little.
+    if FEWEST_LABELS < s.sum() <= MOST_LABELS and not is_wide:
         fits["veto"] = fit_veto(X, s, w, seed)
     for name in list(fits)[1:] if is_wide else ():
         fits[name] = Projected(model.projection, fits[name][0]), fits[name][1]

@@ -15,7 +15,9 @@ from pu_bench.correction.boosting import ALWAYS, Boosted
 from pu_bench.correction.folds import cross_fit
 from pu_bench.priors.scores import folds
 
-MOST_LABELS = 400  # with more, the likelihood tells the two apart, and there is no veto
+# With fewer labels, chance alone leaves many positives far from any. With more, the likelihood tells
+# the two kinds apart. Between the first two numbers the veto grows to its full strength.
+FEWEST_LABELS, ENOUGH_LABELS, MOST_LABELS = 40, 100, 400
 ROUNDS = 100
 SETTINGS = {
     "objective": "binary",
@@ -36,6 +38,7 @@ class Veto:
 
     trees: Boosted
     floor: float
+    strength: float
     # Of each feature, among the labelled rows.
     lowest: np.ndarray
     highest: np.ndarray
@@ -47,7 +50,7 @@ class Veto:
         rows = _dense(X[vetoed])
         beyond = np.abs(rows - rows.clip(self.lowest, self.highest)) / self.spread
         shortfall[vetoed] *= 1 + OUTSIDE * np.log1p(beyond).sum(axis=1)
-        return -STRENGTH * np.log1p(shortfall)
+        return -self.strength * np.log1p(shortfall)
 
 
 def fit_veto(X: Matrix, s: Mask, w: RowWeights, seed: int) -> tuple[Veto, Scores]:
@@ -56,13 +59,15 @@ def fit_veto(X: Matrix, s: Mask, w: RowWeights, seed: int) -> tuple[Veto, Scores
 
     settings, floor = ALWAYS | SETTINGS, float(np.log(np.average(s, weights=w) / RARER))
     binned = lightgbm.Dataset(X, s.astype(float), weight=w, params=settings, free_raw_data=False)
+    strength = float(np.interp(s.sum(), [FEWEST_LABELS, ENOUGH_LABELS], [0, STRENGTH]))
     least_spread = 0.1 * _dense(X).std(axis=0) + 1e-12
 
     def fit(rows: Rows) -> Veto:
         booster = lightgbm.train(settings, binned.construct().subset(rows.tolist()), ROUNDS)
         labelled = _dense(X[rows[s[rows]]])
         ends, spread = (labelled.min(axis=0), labelled.max(axis=0)), labelled.std(axis=0)
-        return Veto(Boosted([booster.model_to_string()]), floor, *ends, spread.clip(least_spread))
+        trees = Boosted([booster.model_to_string()])
+        return Veto(trees, floor, strength, *ends, spread.clip(least_spread))
 
     return fit(np.arange(len(s))), cross_fit(fit, Veto.scores, X, folds(s, seed, most=3))[0]
 
