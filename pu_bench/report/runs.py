@@ -92,6 +92,11 @@ def is_imported(runs: pd.DataFrame) -> pd.Series:
     return files.notna() & files.ne("")
 
 
+def has_own_labels(runs: pd.DataFrame) -> bool:
+    """Whether all runs train on their data's own labels, under which `noise.rate` is 0 but η is not."""
+    return set(column(runs, "noise")) == {"observed"}
+
+
 def is_past_the_limit(runs: pd.DataFrame) -> pd.Series:
     """Which rows have η ≥ 1 − π, so that their labelled set is no richer in positives than the rest.
 

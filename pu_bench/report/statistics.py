@@ -69,9 +69,10 @@ def error_in(runs: pd.DataFrame, name: str) -> pd.Series:
 
 
 def is_covered(runs: pd.DataFrame, name: str) -> pd.Series:
-    """1 where a run's interval for it holds the truth, 0 where it does not, and NaN without one."""
+    """1 where a run's interval for it holds the truth, 0 where it does not, and NaN without either."""
     low, high = column(runs, f"{name}/low"), column(runs, f"{name}/high")
-    return column(runs, ESTIMATED[name][1]).between(low, high).astype(float).where(low.notna())
+    truth = column(runs, ESTIMATED[name][1])
+    return truth.between(low, high).astype(float).where(low.notna() & truth.notna())
 
 
 def mean_and_std(values: pd.Series, metric: str) -> dict[str, float]:

@@ -95,6 +95,8 @@ class Asked:
         The one that `rank_by=` names, or accuracy.
     baseline : str, number or None
         The swept value that `baseline=` names.
+    overrides : tuple of str
+        How the runs depart from the experiment's file.
 
     Examples
     --------
@@ -107,6 +109,7 @@ class Asked:
     metrics: tuple[Metric, ...] = ()
     rank_by: Metric = ALWAYS["accuracy"]
     baseline: str | float | None = None
+    overrides: tuple[str, ...] = ()
 
     def file(self, name: str) -> str:
         """A name for a table or a figure, which no other experiment's has."""

@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -12,10 +11,10 @@ import pandas as pd
 from tabulate import tabulate
 
 from pu_bench.metrics import Metric
-from pu_bench.report.runs import UNFINISHED, Tally
+from pu_bench.report.runs import UNFINISHED, Tally, has_own_labels
 from pu_bench.report.spreadsheets import write_csv
 from pu_bench.report.statistics import as_metric, summarise
-from pu_bench.report.wording import BLANK, decimals, heading_of, rate_heading, spread
+from pu_bench.report.wording import BLANK, decimals, heading_of, spread
 
 PUBLISHED = "paper"  # the heading of a column of published figures
 METHOD_ROWS = {"dataset": "Dataset", "method": "Method"}
@@ -191,8 +190,8 @@ def wide_table(
     wide = summary.assign(text=texts).pivot_table(
         "text", list(rows), "noise.rate", "first", fill_value=BLANK, sort=False
     )
-    shown = wide.sort_index(axis=1).rename(columns=partial(rate_heading, runs))
-    shown = shown.reset_index().map(str)
+    heading = "Own labels" if has_own_labels(runs) else "η = {}"
+    shown = wide.sort_index(axis=1).rename(columns=heading.format).reset_index().map(str)
     mean = "In percent: mean" if as_metric(metric).is_share else "Mean"
     caption += f" {mean} ± standard deviation, n = {seeds}. {legend}."
     return Table(caption, summary, shown.rename(columns=rows), name)

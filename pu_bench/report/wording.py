@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pu_bench.metrics import Metric
-from pu_bench.report.runs import column, percent
+from pu_bench.report.runs import percent
 from pu_bench.report.statistics import Estimate
 
 BLANK = "–"
@@ -31,11 +31,6 @@ def in_words(metric: Metric) -> str:
 def heading_of(metric: Metric) -> str:
     """A metric's name over a column, with an arrow if lower is better."""
     return metric.heading if metric.higher_is_better else f"{metric.heading} ↓"
-
-
-def rate_heading(runs: pd.DataFrame, rate: float) -> str:
-    """A noise rate over a column. Under the data's own labels the setting is 0, but η is not."""
-    return "Own labels" if set(column(runs, "noise")) == {"observed"} else f"η = {rate}"
 
 
 def decimals(values: pd.Series | pd.DataFrame, metric: Metric) -> int:

@@ -1,6 +1,7 @@
 """Find an experiment's study, and write its part of the report."""
 
 import shutil
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,10 +64,11 @@ def write_study(
     list of str
         The study's findings, then which runs they leave out.
     """
-    write = partial(_write_files, study, runs, asked, overrides)
+    asked = replace(asked, overrides=tuple(overrides))
+    write = partial(_write_files, study, runs, asked)
     earlier = _listed_files(folder)
     if cache and is_built_in(study.present):
-        inputs = [study.present.__module__, runs, asked, overrides]
+        inputs = [study.present.__module__, runs, asked]
         findings = write_cached(write, inputs, folder, cache / asked.name)
     else:
         with TemporaryDirectory() as temporary:
@@ -87,10 +89,8 @@ def _listed_files(folder: Path) -> set[str]:
     return {Path(name).name for text in lists for name in text.splitlines()}
 
 
-def _write_files(
-    study: Study, runs: pd.DataFrame, asked: Asked, overrides: list[str], folder: Path
-) -> list[str]:
-    name, cells = asked.name, count_once(runs, [])
+def _write_files(study: Study, runs: pd.DataFrame, asked: Asked, folder: Path) -> list[str]:
+    name, cells, overrides = asked.name, count_once(runs, []), list(asked.overrides)
     page = plugins.call(study.present, "report", runs=study.rows(runs, asked), asked=asked)
     if not isinstance(page, Page):
         raise plugins.fault(

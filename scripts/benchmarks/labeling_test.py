@@ -1,6 +1,6 @@
 """How often `random_labeling_test` rejects at the 5% level, on the twelve tables with the true prior.
 
-Each table gives 2,000 rows under ten seeds, with half of its positives labelled.
+Each table gives 2,000 rows under five seeds, with half of its positives labelled.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.data.samples import Labeling
 from pu_bench.data.tables import bundled
 
-SEEDS, ROWS = range(1000, 1010), 2000
+SEEDS, ROWS = range(1000, 1005), 2000
 
 
 def rejects(name: str, seed: int) -> dict[str, bool]:

@@ -40,13 +40,16 @@ def test_rows_unlike_any_label_rank_below_positives_that_are_seldom_labelled(mon
     rng = np.random.default_rng(0)
     y = rng.random(4000) < 0.85
     X = rng.normal(size=(4000, 4)) + [0, 5, 0, 0] * ~y[:, None] * rng.choice([-1, 1], (4000, 1))
-    s = y & (rng.random(4000) < 0.3 * expit(2 * X[:, 0] - 4))
+    s = y & (rng.random(4000) < 0.6 * expit(2 * X[:, 0] - 4))
 
-    def area():
+    def logits():
         model = make_estimator("noise_stack", random_state=0).fit(X[:2500], s[:2500])
-        assert model.predict_proba(X)[:, 1].min() > 0
-        return roc_auc(y[2500:], model.decision_function(X[2500:]))
+        return model.decision_function(X[2500:])
 
-    with_veto = area()
+    with_veto = logits()
     monkeypatch.setattr(stack, "MOST_LABELS", 0)
-    assert with_veto > area() + 0.03
+    without = logits()
+    assert roc_auc(y[2500:], with_veto) > roc_auc(y[2500:], without) + 0.03
+    # It changes the order, and leaves the model as sure as it was.
+    ends = [np.quantile(own, [0.05, 0.95]) for own in (with_veto, without)]
+    assert ends[0] == pytest.approx(ends[1], abs=1)

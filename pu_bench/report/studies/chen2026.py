@@ -17,7 +17,7 @@ PUBLISHED = {
 CLOSE = 2.0  # points
 ABOUT = (
     "PU-Bench (Chen et al. 2026) is another project of the same name. It labels a tenth of the "
-    "positives, leaves them among the unlabelled rows, gives the true prior, and trains LeNet by Adam "
+    "positives, leaves them among the unlabelled rows, gives every method the true prior, and trains LeNet by Adam "
     "for up to 40 epochs. It keeps the epoch with the best F1 on 600 rows whose true classes it knows. "
     "Our methods see no such rows, so our result is that of the last epoch. The best epoch is chosen on "
     "the test rows, and so is at least what their rule could give here."
@@ -51,15 +51,17 @@ def _findings(means: pd.DataFrame) -> list[str]:
         return ["No finished run has a published figure to stand beside."]
     far = compared[compared["gap"].abs() > CLOSE]
     names = (far["method"] + " on " + far["dataset"]).tolist()
-    explained = (far["best_mean"] - far["published"]).abs() <= CLOSE
+    # The published figure lies between what the last epoch gives and what the best one does.
+    explained = far["published"].between(far["last_mean"], far["best_mean"] + CLOSE)
     sentences = [
         f"At the last epoch, {len(compared) - len(far)} of {counted(len(compared), 'result')} lie "
         f"within {CLOSE:g} points of the published accuracy."
     ]
     for name, row in zip(names, far.itertuples(), strict=True):
+        at_best = row.best_mean - row.published
         sentences.append(
-            f"For {name} the gap is {signed(row.gap)}, and at the best epoch "
-            f"{signed(row.best_mean - row.published)}."
+            f"For {name} the gap is {signed(row.gap)}"
+            + ("." if pd.isna(at_best) else f", and at the best epoch {signed(at_best)}.")
         )
     if explained.any():
         within = listed(name for name, holds in zip(names, explained, strict=True) if holds)
@@ -79,7 +81,7 @@ def _table(means: pd.DataFrame) -> Table:
     }
     caption = (
         "Test accuracy in percent: mean ± standard deviation over n seeds. The gap is that of the last "
-        "epoch. * is chosen by the test rows' classes. Every run is told the true prior."
+        "epoch. * is chosen by the test rows' classes."
     )
     return Table(caption, means, pd.DataFrame(shown), "chen2026")
 

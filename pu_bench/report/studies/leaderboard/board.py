@@ -16,7 +16,6 @@ USUAL = ("accuracy", "roc_auc", "pr_auc")
 # The further parts whose runs are entrants too, and the key that sets each apart from the main grid.
 FURTHER_ENTRANTS = {
     "other_prior": "prior",
-    "published": "trainer.balance",
     "checked": "labeling.checked",
     "floor_and_ceiling": None,
 }
@@ -32,7 +31,7 @@ def entered(runs: pd.DataFrame, axes: Sequence[str] = ()) -> pd.DataFrame:
         # An override can make these the main grid's own runs.
         further = where(runs[~runs["cell"].isin(grid["cell"])], {"part": part})
         if key and len(further):
-            setting = f", {key.split('.')[-1]}=" + further[key].map(str).replace("False", "false")
+            setting = f", {key.split('.')[-1]}=" + further[key].map(str)
             further = further.assign(method=further["method"] + setting)
         if len(further):
             entrants.append(as_entrants(further, [other for other in axes if other != key]))

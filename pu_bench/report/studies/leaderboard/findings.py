@@ -21,6 +21,7 @@ from pu_bench.report.wording import (
     paragraph,
 )
 
+FEWEST_TO_CALL_TWINS = 10  # problems
 ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 
 
@@ -34,6 +35,7 @@ def findings(board: Board) -> list[str]:
             _other_leaders(board),
             _against_the_best(board.main),
             between_floor_and_ceiling(board),
+            _twins(board),
             _all_negative(board),
         ]
     elif (board.past["status"] == "finished").any():
@@ -158,6 +160,19 @@ def _against_the_best(standing: Standing) -> str:
         f"In {in_words(standing.metric)}, {standing.best} is significantly better than "
         f"{tests - len(close)} of {counted(tests, 'other')}."
     ) + (f" The tests do not put it above {listed(close)}." if len(close) else "")
+
+
+def _twins(board: Board) -> str:
+    """The entrants that are one model, as far as the ranks' metric can tell."""
+    scores = ranks.scores(board.ranked, board.main.metric).dropna(axis=1)
+    if len(scores) < FEWEST_TO_CALL_TWINS:
+        return ""
+    return " ".join(
+        f"These have the same {in_words(board.main.metric).removeprefix('the ')} on every problem, "
+        f"so are one piece of evidence: {listed(names)}."
+        for names in scores.T.groupby(list(scores.T.to_numpy().T)).groups.values()
+        if len(names) > 1
+    )
 
 
 def _all_negative(board: Board) -> str:

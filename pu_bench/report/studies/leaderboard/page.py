@@ -3,7 +3,14 @@
 import pandas as pd
 
 from pu_bench.report.runs import is_past_the_limit
-from pu_bench.report.studies.leaderboard import species, tables, tracks, tuning, yardsticks
+from pu_bench.report.studies.leaderboard import (
+    species,
+    tables,
+    thresholds,
+    tracks,
+    tuning,
+    yardsticks,
+)
 from pu_bench.report.studies.leaderboard.board import Board
 from pu_bench.report.studies.leaderboard.figures import draw_differences, draw_ranks, draw_scores
 from pu_bench.report.studies.leaderboard.findings import about_tests, findings
@@ -80,6 +87,7 @@ def present(runs: pd.DataFrame, asked: Asked) -> Page:
         ("Which differences are real", "tests"): _tests(board),
         ("Each data set", "datasets"): [*_scores(board), by_rate],
         ("The estimates of π and η", "estimates"): _estimates(board),
+        ("Thresholds as published", "thresholds"): thresholds.chapter(runs, asked),
         ("Species", "species"): about_species,
         ("Tuning", "tuning"): about_tuning,
         ("Past η = 1 − π", "past"): [PAST, past] if past else [],

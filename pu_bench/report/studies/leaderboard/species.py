@@ -11,8 +11,8 @@ from pu_bench.report.wording import BLANK, number, with_interval
 FOREST = "reference/down_sampled_forest"
 ABOUT = (
     "Each species has the sites where someone recorded it, beside 10,000 random sites. An independent "
-    "survey is the test. No one knows which random sites have the species, so there is no ceiling, and "
-    "these runs are in no other table. No method is tuned."
+    "survey is the test. No one knows which random sites have the species, so there is no ceiling. "
+    "No method is tuned here."
 )
 
 
@@ -31,9 +31,8 @@ def chapter(runs: pd.DataFrame, asked: Asked) -> tuple[list[str], list[Block]]:
     leads = {name: Estimate.of(gaps[name]) for name in areas.columns.drop(FOREST)}
     best, lead = next(iter(leads.items()))
     finding = (
-        f"On {len(areas)} species, {best} is "
-        f"{lead.choose('ahead of', 'behind', 'not clearly apart from')} a down-sampled forest, by "
-        f"{with_interval(lead)} points of ROC-AUC."
+        f"On {len(areas)} species, {best} has a lead of {with_interval(lead)} points of ROC-AUC over a "
+        f"down-sampled forest, so {lead.choose('it is ahead', 'it is behind', 'no difference is clear')}."
     )
     return [finding], [ABOUT, _table(areas, gaps, leads, asked.file("species"))]
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pu_bench.metrics import ALWAYS, Metric
 from pu_bench.report import ranks
 from pu_bench.report.entrants import references
-from pu_bench.report.runs import Tally
+from pu_bench.report.runs import Tally, has_own_labels
 from pu_bench.report.statistics import measured
 from pu_bench.report.studies.leaderboard.board import Board
 from pu_bench.report.studies.leaderboard.protocol import size
@@ -20,7 +20,6 @@ from pu_bench.report.wording import (
     in_words,
     number,
     p_text,
-    rate_heading,
 )
 
 ALL_NEGATIVE = "(every row negative)"
@@ -41,7 +40,9 @@ def main_table(board: Board) -> Table:
     chief, second = board.asked.rank_by, second_metric(board)
     numbers = pd.DataFrame(np.nan, board.order, ["rank", "low", "high"])
     numbers["sees_true_labels"] = numbers.index.isin(references(board.runs))
-    measures = {rate_heading(at, rate): (at, chief) for rate, at in compared.groupby("noise.rate")}
+    measures = {f"η = {rate}": (at, chief) for rate, at in compared.groupby("noise.rate")}
+    if has_own_labels(compared):
+        measures = {chief.heading: (compared, chief)}
     for key in board.further_axes:
         for value, at in compared.groupby(key, sort=False):
             measures[f"{key}={value}" if "." in key else str(value)] = at, chief
@@ -93,7 +94,7 @@ def _main_caption(board: Board, has_tests: bool) -> str:
         else ", where lower is better,"
     )
     further = "".join(f" and under each {key}" for key in board.further_axes)
-    rates = "" if set(board.runs["noise"]) == {"observed"} else " at each noise rate η"
+    rates = "" if has_own_labels(board.runs) else " at each noise rate η"
     return f"{caption}its mean{unit}{rates}{further}; mean {in_words(second_metric(board))}."
 
 

@@ -11,7 +11,7 @@ from pu_bench.report.studies.leaderboard.protocol import size
 from pu_bench.report.studies.leaderboard.yardsticks import CEILING, ESTIMATES, FLOOR
 from pu_bench.report.study import Chapter, DataFile, Page
 from pu_bench.report.tables import Table
-from pu_bench.report.wording import BLANK, counted, in_words, listed, number, starred
+from pu_bench.report.wording import counted, in_words, listed, number, starred
 
 STANDING = "standing.csv"
 ABOUT = (
@@ -30,6 +30,8 @@ def standing(board: Board) -> DataFile:
     rows["mean"] = yardsticks.means(board).mean(skipna=False)
     rows["sees_true_labels"] = rows.index.isin(references(board.runs))
     rows["metric"], rows["over"] = in_words(board.asked.rank_by), size(board.ranked)
+    if board.asked.overrides:
+        rows["over"] += f", run with {' '.join(board.asked.overrides)}"
     rows["sign"] = board.asked.rank_by.sign
     text = "has each entrant's place, mean and estimates, from which the tracks are compared."
     return DataFile(
@@ -65,8 +67,8 @@ def _leader(name: str, track: pd.DataFrame) -> str:
     rivals = means[track["place"].notna()].drop(FLOOR)
     below = (first["sign"] * (rivals - means[FLOOR]) < 0).sum()
     return (
-        f"{sentence} The floor is {means[FLOOR]:.3g}, {best} has {means[best]:.3g}, and the ceiling is "
-        f"{means[CEILING]:.3g}. Below the floor: {below} of {counted(len(rivals), 'entrant')}."
+        f"{sentence} The floor is {means[FLOOR]:#.3g}, {best} has {means[best]:#.3g}, and the ceiling is "
+        f"{means[CEILING]:#.3g}. Worse than the floor by mean: {below} of {counted(len(rivals), 'entrant')}."
     )
 
 
@@ -81,8 +83,8 @@ def _steadiest(tracks: Tracks) -> str:
         return ""
     worst, moves = places.max(axis=1), places.max(axis=1) - places.min(axis=1)
     sentence = (
-        f"Among the {len(places)} entrants that are on every track, the best worst place is "
-        f"{worst.min():.0f}, which is that of {listed(worst.index[worst == worst.min()])}."
+        f"Among the {len(places)} entrants that are on every track, the steadiest is "
+        f"{listed(worst.index[worst == worst.min()])}, with no place worse than {worst.min():.0f}."
     )
     mover = places.loc[moves.idxmax()]
     return sentence + (
@@ -120,10 +122,13 @@ def _places(tracks: Tracks) -> Table:
     shown = {"Method": [starred(name, name in seeing) for name in numbers.index]}
     for name in tracks:
         shown[name.removeprefix("leaderboard_")] = [
-            BLANK if pd.isna(mean) else f"{number(place, '.0f')} ({mean:#.3g})"
+            number(place, ".0f") + ("" if pd.isna(mean) else f" ({mean:#.3g})")
             for place, mean in numbers[name].to_numpy()
         ]
-    metrics = "; ".join(f"{own['metric'].iloc[0]} on {name}" for name, own in tracks.items())
+    metrics = "; ".join(
+        f"{own['metric'].iloc[0]} on {name}, over {own['over'].iloc[0]}"
+        for name, own in tracks.items()
+    )
     caption = f"Each entrant's place, and in brackets its mean: {metrics}. * sees true labels."
     numbers.columns = [f"{name}_{what}" for name, what in numbers.columns]
     return Table(
@@ -139,4 +144,5 @@ def _estimates_table(tracks: Tracks) -> Table:
         **{heading: list(map(number, rows[key])) for key, heading in ESTIMATES.items()},
     }
     numbers = rows[["method", "track", *ESTIMATES]]
-    return Table(yardsticks.CAPTION, numbers, pd.DataFrame(shown), "tracks_estimates")
+    sizes = " ".join(f"{name} is over {own['over'].iloc[0]}." for name, own in tracks.items())
+    return Table(f"{yardsticks.CAPTION} {sizes}", numbers, pd.DataFrame(shown), "tracks_estimates")

@@ -21,8 +21,9 @@ ESTIMATES = {
 CAPTION = (
     "The mean absolute error of each estimate in points, and the percentage of runs in which a range "
     "or a bound holds the truth. Without checked rows, a "
-    "range assumes random labels and a pure top, and the upper bound on π assumes random labels. "
-    "With them, both are 95% intervals. * sees true labels."
+    "range assumes random labels and a pure top. The upper bound on π assumes only the first, and "
+    "is found apart from the range, which may pass it. With checked rows, a range is a 95% interval, "
+    "and the bound is its upper end. * sees true labels."
 )
 
 
@@ -44,7 +45,7 @@ def between_floor_and_ceiling(board: Board) -> str:
         f"The mean {in_words(metric).removeprefix('the ')} is {shown[FLOOR]} for plain boosting on the "
         f"labels, which is the floor, and {shown[CEILING]} for boosting on the true classes, the "
         f"ceiling. {best} has {shown[best]}, and is below the floor on "
-        f"{listed(lost) or 'no data set'}. The floor's mean is above that of "
+        f"{listed(lost) or 'no data set'}. The floor's mean is better than that of "
         f"{(gaps.mean() < 0).sum()} of the {counted(len(rivals), 'other entrant')}."
     )
 
@@ -52,9 +53,8 @@ def between_floor_and_ceiling(board: Board) -> str:
 def estimates(board: Board) -> pd.DataFrame:
     """A row for each entrant that has a π. Its columns are `ESTIMATES`, as means over data sets."""
     runs = board.compared[column(board.compared, "prior/used").notna()]
-    bound = column(runs, "prior/at_most")
-    holds = (column(runs, "prior/true") <= bound).astype(float).where(bound.notna())
-    measures = {"bound_holds": holds}
+    slack = column(runs, "prior/at_most") - column(runs, "prior/true")
+    measures = {"bound_holds": (slack >= 0).astype(float).where(slack.notna())}
     for name in ("prior", "noise"):
         measures |= {f"{name}_error": error_in(runs, name).abs()}
         measures |= {f"{name}_covered": is_covered(runs, name)}
@@ -62,7 +62,7 @@ def estimates(board: Board) -> pd.DataFrame:
     # An entrant that lacks some problems would have a mean over other data.
     problems = len(board.compared.drop_duplicates(problem_keys(board.runs)))
     whole = [name for name in board.order if (runs["method"] == name).sum() == problems]
-    return by_dataset.groupby("method").mean().reindex(whole)[list(ESTIMATES)]
+    return by_dataset.groupby("method").mean().reindex(whole)[list(ESTIMATES)].dropna(how="all")
 
 
 def estimates_table(board: Board) -> Table:

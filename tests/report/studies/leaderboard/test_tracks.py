@@ -34,7 +34,7 @@ def test_a_board_sets_its_best_between_the_floor_and_the_ceiling(track, tmp_path
     found = " ".join(write_study("leaderboard", runs, [], tmp_path))
     assert "88.1 for plain boosting on the labels, which is the floor, and 90.1 for" in found
     assert "a has 88.6, and is below the floor on d2." in found
-    assert "above that of 1 of the 2 other entrants" in found
+    assert "better than that of 1 of the 2 other entrants" in found
 
 
 def test_a_board_shows_the_error_in_the_prior_and_how_often_ranges_hold(track, tmp_path):
@@ -52,16 +52,16 @@ def test_a_board_shows_the_error_in_the_prior_and_how_often_ranges_hold(track, t
 def test_one_page_compares_the_boards_of_a_folder(track, tmp_path):
     write_study("leaderboard", with_estimates(track([CEILING, "a", "b", FLOOR, "c"])), [], tmp_path)
     runs = with_estimates(track([CEILING, "c", "b", "d", "a", FLOOR]))
-    write_study("leaderboard_real", runs, [], tmp_path, rank_by=ALWAYS["roc_auc"])
+    write_study("leaderboard_real", runs, ["tuning=none"], tmp_path, rank_by=ALWAYS["roc_auc"])
     first, second, steadiest, of_a, of_b = compare(tmp_path).findings
     assert first == (
         "On leaderboard, by accuracy over 3 data sets and 2 seeds, first is a. The floor is 87.1, a has "
-        "89.1, and the ceiling is 90.1. Below the floor: 1 of 3 entrants."
+        "89.1, and the ceiling is 90.1. Worse than the floor by mean: 1 of 3 entrants."
     )
     assert second.startswith(
-        "On leaderboard_real, by ROC-AUC over 3 data sets and 2 seeds, first is c."
+        "On leaderboard_real, by ROC-AUC over 3 data sets and 2 seeds, run with tuning=none, first is c."
     )
-    assert "best worst place is 2, which is that of b. c moves most" in steadiest
+    assert "steadiest is b, with no place worse than 2. c moves most" in steadiest
     assert "100% of runs on leaderboard_real, with a mean error of 2.0" in of_a
     assert of_b.startswith("b: the range for π holds the truth in 50%")
     assert first in (tmp_path / "tracks.html").read_text()
@@ -79,7 +79,7 @@ def test_further_parts_enter_under_their_own_names_and_species_apart(track, tmp_
     trees = part("species", grid.replace({"b": forest}), **{"dataset.tree": grid["dataset"]})
     runs = [
         grid,
-        part("published", own, **{"trainer.balance": False}),
+        part("published", own, **{"trainer.balance": False, "test/accuracy": 0.7}),
         part("checked", own, sees_true_labels=True, **{"labeling.checked": 200}),
         trees.assign(dataset="species"),
     ]
@@ -90,8 +90,29 @@ def test_further_parts_enter_under_their_own_names_and_species_apart(track, tmp_
         tmp_path,
     )
     places = pd.read_csv(tmp_path / "leaderboard_real.csv", index_col="method")["place"].fillna(0)
-    assert places.to_dict() == {"a": 1, "a, balance=false": 1, "b": 3, "a, checked=200": 0}
-    assert "On 3 species, a is ahead of a down-sampled forest, by +1.0 (+1.0, +1.0)" in found[-1]
+    assert places.to_dict() == {"a": 1, "b": 2, "a, checked=200": 0}
+    assert pd.read_csv(tmp_path / "leaderboard_real_thresholds.csv").iloc[0, :3].tolist() == [
+        "a",
+        90.1,
+        70,
+    ]
+    assert "On 3 species, a has a lead of +1.0 (+1.0, +1.0) points" in found[-1]
+
+
+def test_entrants_with_the_same_scores_are_named_as_one(board_of, tmp_path):
+    runs = board_of(["a", "b"], noise=1.0).query("part == 'grid'")
+    twin = runs.query("method == 'a'").assign(method="c", cell=lambda own: "c" + own["cell"])
+    found = write_study("leaderboard", pd.concat([runs, twin], ignore_index=True), [], tmp_path)
+    assert (
+        "These have the same accuracy on every problem, so are one piece of evidence: a, c."
+        in found
+    )
+
+
+def test_an_unknown_truth_is_no_miss(track, tmp_path):
+    runs = with_estimates(track(["a", "b"])).drop(columns="prior/true")
+    write_study("leaderboard", runs, [], tmp_path)
+    assert not any("range" in sentence for sentence in compare(tmp_path).findings)
 
 
 @pytest.mark.parametrize("name", ["biased", "rare", "real"])
