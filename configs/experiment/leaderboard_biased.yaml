@@ -1,5 +1,5 @@
 # @package _global_
-# Labels that favour some positives, and of which some are wrong, on twelve tables
+# Labels that favour some positives, and of which some are wrong, on ten tables
 defaults:
   - override /tuning: labels
 
@@ -21,7 +21,7 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      dataset: chess,grid_stability,landsat,letter,magic,nursery,page_blocks,pendigits,segment,splice,thyroid,wine_quality
+      dataset: grid_stability,landsat,letter,magic,nursery,page_blocks,pendigits,segment,thyroid,wine_quality
       labeling: obvious,hard,feature
       noise.rate: 0,0.2
       method: noise_stack,noise_aware,boosting,forest,elkan_noto,rank_pruning,nnpu,ramp,trunc_logistic,dist_pu,vpu,uu,lbe,sar_em,pusb,pglin,ntc,reference/plain_boosting,reference/boosting

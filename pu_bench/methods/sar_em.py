@@ -1,13 +1,13 @@
 """SAR-EM (Bekker et al. 2019): EM on P(s = 1 | x) = f(x)·e(x), with two logistic regressions."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from scipy import sparse
+from scipy.optimize import minimize
 from scipy.special import expit, log_expit
-from sklearn.linear_model import LogisticRegression
 
-from pu_bench.arrays import Mask, Matrix, Scores, is_sparse
+from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.checks import Bounds, Count, Positive
 from pu_bench.data.weights import or_ones
 from pu_bench.errors import InputError
@@ -16,8 +16,39 @@ from pu_bench.methods.base import with_parameters
 
 # EM ends once this many steps have moved the unlabelled rows' e by so little a step, on average.
 WINDOW, TOLERANCE = 10, 1e-4
+FIRST_STEPS, LATER_STEPS = 200, 3  # of L-BFGS. An M step need only raise the likelihood
 
 Columns = Annotated[list[Annotated[int, Bounds(ge=0)]], Bounds(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Line:
+    """A logistic regression. scikit-learn's takes no soft targets, and costs too much for each M step."""
+
+    weights: np.ndarray  # the last is the intercept
+
+    @classmethod
+    def zero(cls, X: Matrix) -> "Line":
+        return cls(np.zeros(X.shape[1] + 1))
+
+    def logits(self, X: Matrix) -> Scores:
+        return np.asarray(X @ self.weights[:-1] + self.weights[-1])
+
+    def refitted(self, X: Matrix, y: np.ndarray, w: RowWeights, C: float, steps: int) -> "Line":
+        """Moved some steps down the weighted cross-entropy, with scikit-learn's penalty."""
+
+        def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            z, slopes = Line(weights).logits(X), weights[:-1]
+            errors = w * (expit(z) - y)
+            loss = w @ (np.logaddexp(0, z) - y * z) + slopes @ slopes / (2 * C)
+            return loss, np.append(X.T @ errors + slopes / C, errors.sum())
+
+        options = {"maxiter": steps}
+        return Line(
+            minimize(
+                loss_and_gradient, self.weights, jac=True, method="L-BFGS-B", options=options
+            ).x
+        )
 
 
 def unlabelled_logits(f_logits: Scores, e_logits: Scores) -> Scores:
@@ -42,8 +73,8 @@ class SarEM(Balanced):
 
     Attributes
     ----------
-    model_, propensity_model_ : LogisticRegression
-        f and e.
+    model_, propensity_model_ : Line
+        The log-odds of f and of e.
     n_iter_ : int
         The steps that EM took.
 
@@ -70,20 +101,17 @@ class SarEM(Balanced):
             raise InputError(
                 f"propensity_columns={self.propensity_columns}: choose from 0 to {X.shape[1] - 1}"
             )
-        w, X_e = or_ones(self.training_weights, len(s)), self._for_propensity(X)
-        f, e = (LogisticRegression(C=self.C, max_iter=1000, warm_start=True) for _ in range(2))
-        # Each row counts twice for f: as a positive, and as a negative.
-        twice = sparse.vstack([X, X], format="csr") if is_sparse(X) else np.vstack([X, X])
-        classes, share = np.arange(2 * len(s)) < len(s), np.average(s, weights=w)
-
-        f.fit(X, s, w * np.where(s, 1 - share, share))
-        e.fit(X_e, s, w * np.where(s, 1, expit(f.decision_function(X))))
+        w, X = or_ones(self.training_weights, len(s)), X.astype(float)
+        share, X_e = np.average(s, weights=w), self._for_propensity(X)
+        f = Line.zero(X).refitted(X, s, w * np.where(s, 1 - share, share), self.C, FIRST_STEPS)
+        w_e = w * np.where(s, 1, expit(f.logits(X)))
+        e = Line.zero(X_e).refitted(X_e, s, w_e, self.C, FIRST_STEPS)
         recent: list[Scores] = []
         for step in range(1, self.max_iter + 1):
-            e_logits = e.decision_function(X_e)
-            positive = np.where(s, 1, expit(unlabelled_logits(f.decision_function(X), e_logits)))
-            e.fit(X_e, s, w * positive)
-            f.fit(twice, classes, np.r_[w * positive, w * (1 - positive)])
+            e_logits = e.logits(X_e)
+            positive = np.where(s, 1, expit(unlabelled_logits(f.logits(X), e_logits)))
+            e = e.refitted(X_e, s, w * positive, self.C, LATER_STEPS)
+            f = f.refitted(X, positive, w, self.C, LATER_STEPS)
             self.n_iter_, recent = step, [*recent[-WINDOW:], expit(e_logits[~s])]
             if step > WINDOW and np.abs(recent[-1] - recent[0]).mean() < WINDOW * TOLERANCE:
                 break
@@ -93,8 +121,8 @@ class SarEM(Balanced):
         return X[:, self.propensity_columns] if self.propensity_columns else X
 
     def _scores(self, X: Matrix) -> Scores:
-        f_logits = self.model_.decision_function(X)
+        f_logits = self.model_.logits(X)
         if self.scenario == "single_set":
-            return np.asarray(f_logits)
-        e_logits = self.propensity_model_.decision_function(self._for_propensity(X))
+            return f_logits
+        e_logits = self.propensity_model_.logits(self._for_propensity(X))
         return unlabelled_logits(f_logits, e_logits)  # the unlabelled rows are the population

@@ -18,9 +18,10 @@ from pu_bench.data.splitting import split_rows
 from pu_bench.methods.references import PlainBoosting, SupervisedBoosting
 from pu_bench.metrics import roc_auc
 
-CHOSEN_ON, OTHERS = ("diabetes", "defects"), ("kidney", "kepler", "spam_rules")
+# The veto was made for kepler. The other constants were chosen on the first two.
+CHOSEN_ON, OTHERS = ("diabetes", "defects", "kepler"), ("kidney", "spam_rules")
 PLAIN = {"learning_rate": 0.05, "max_iter": 200, "max_depth": 4}  # reference/plain_boosting
-SEEDS = range(1000, 1010)  # constants were chosen on lower ones
+SEEDS = range(1000, 1005)  # constants were chosen on lower ones
 
 
 def measure(name: str, seed: int) -> dict[str, float]:

@@ -32,7 +32,7 @@ def test_sar_em_frees_the_class_from_the_column_that_only_draws_labels():
     told, naive = published("sar_em", propensity_columns=[1]).fit(X, s), published("ntc").fit(X, s)
     assert roc_auc(y, told.decision_function(X)) > 0.94
     assert roc_auc(y, naive.decision_function(X)) < 0.86
-    assert told.propensity_model_.coef_[0, 0] == pytest.approx(3, abs=0.6)
+    assert told.propensity_model_.weights[0] == pytest.approx(3, abs=0.6)
     assert told.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), abs=0.05)
 
 
