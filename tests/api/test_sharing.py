@@ -106,6 +106,21 @@ def test_the_kept_board_is_small_and_holds_todays_cells(cells):
     assert file.stat().st_size < 5e6
 
 
+@pytest.mark.parametrize(
+    ("name", "narrowed"),
+    [
+        ("leaderboard_biased", "dataset=letter labeling=hard"),
+        ("leaderboard_rare", "dataset=letter split.prior=0.01"),
+        ("leaderboard_real", "dataset=kepler"),
+    ],
+)
+def test_each_kept_track_holds_todays_cells_and_no_failure(cells, name, narrowed):
+    runs = list(read_archive(Path(__file__).parents[2] / "results" / f"{name}.zip"))
+    wanted = {cell.key for cell in cells(f"experiment={name} {narrowed} seed=1000")}
+    assert wanted < {run.tags["cell"] for run in runs}
+    assert {run.status for run in runs} == {"FINISHED"}
+
+
 @pytest.mark.parametrize("status", ["FINISHED", "FAILED"])
 def test_a_run_of_ones_own_wins_over_an_import_from_the_future(cli, store, theirs, status):
     line = "run dataset=heart trainer.epochs=2"

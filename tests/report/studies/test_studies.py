@@ -49,7 +49,8 @@ def test_with_no_result_a_study_concludes_nothing(name, runs_of, tmp_path):
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_page_links_every_file_and_no_other(name, runs_of, tmp_path):
     write_study(name, runs_of({"nnpu": [0.7, 0.8], "upu": [0.6, 0.8]}), [], tmp_path)
-    linked = re.findall(r'<a href="([^#"]+)"', (tmp_path / "index.html").read_text())
+    pages = "".join(page.read_text() for page in tmp_path.glob("*.html"))
+    linked = re.findall(r'<a href="([^#"]+)"', pages)
     files = {
         path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*") if path.is_file()
     }
