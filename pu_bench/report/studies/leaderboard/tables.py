@@ -75,7 +75,10 @@ def main_table(board: Board) -> Table:
         board.asked.name, board, caption, numbers, shown, floor if standing else None
     )
     # Short headings keep the table within a portrait page.
-    short = {name: name.replace(" = ", "=").removeprefix("ROC-") for name in measures}
+    short = {
+        name: name.replace(" = ", "=").removeprefix("ROC-").removeprefix("split.")
+        for name in measures
+    }
     counts = Tally.of(board.within)
     legend = " ".join(["The notes count runs.", *counts.meanings]) if counts.problems else ""
     return replace(table, shown=table.shown.rename(columns=short), legend=legend)
