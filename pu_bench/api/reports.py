@@ -191,8 +191,9 @@ class Report:
         table, study = run_table(self.runs, cells, metrics_now), self.study
         axes = [axis for axis in ("method", *self.asked.axes) if axis in table]
         choose_baseline(table, axes, self.asked.baseline)  # which refuses one that is not there
-        if study.takes_rivals:  # whose page states the cap, even where no override sets it
-            table["split.train_rows"] = [cell.value("split.train_rows") for cell in cells]
+        if study.takes_rivals:  # whose page states these, even where no override sets them
+            for key in ("split.train_rows", "tuning"):
+                table[key] = [cell.value(key) for cell in cells]
         curves = {
             run_id: next(filter(None, (store.curve(run_id) for store in self.stores)), [])
             for _, part in self._pages(table)

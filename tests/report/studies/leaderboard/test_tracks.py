@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -128,3 +130,10 @@ def test_each_track_runs_with_its_floor_and_ceiling(name, cli, store):
     found = pd.read_csv(f"outputs/report/leaderboard_{name}_standing.csv", index_col="method")
     assert found.loc["noise_aware", ["prior_error", "prior_covered", "bound_holds"]].notna().all()
     assert set(found["metric"]) == {"average precision" if name == "rare" else "ROC-AUC"}
+
+
+def test_a_track_that_is_tuned_by_its_file_says_so(cli, store):
+    line = "dataset=segment labeling=hard noise.rate=0 seed=0 method=elkan_noto workers=0"
+    assert cli(f"run experiment=leaderboard_biased split.train_rows=300 {line}").code == 0
+    page = Path("outputs/report/index.html").read_text()
+    assert ("is tuned on held-out" in page, "keeps its defaults" in page) == (True, False)
