@@ -87,8 +87,12 @@ def test_a_page_fits_and_links_every_file(visit, folder, name, width):
     links = list(map(urlsplit, each(page, "a", "e.href")))
     files = {path for path in (folder / name).rglob("*.*") if ".sections" not in path.parts}
     linked = {Path(url2pathname(link.path)) for link in links}
-    assert linked | {folder / name / "index.html"} == files
     assert {link.fragment for link in links} <= {"", *each(page, "[id]", "e.id")}
+    if (tracks := folder / name / "tracks.html") in linked:
+        page.goto(tracks.as_uri())
+        assert page_width(page) == width
+        linked |= {Path(url2pathname(urlsplit(link).path)) for link in each(page, "a", "e.href")}
+    assert linked | {folder / name / "index.html"} == files
 
 
 def test_on_a_phone_a_row_keeps_its_name_while_the_table_scrolls(visit):
