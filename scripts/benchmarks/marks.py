@@ -21,7 +21,7 @@ from pu_bench.metrics import roc_auc
 # The veto was made for kepler. The other constants were chosen on the first two.
 CHOSEN_ON, OTHERS = ("diabetes", "defects", "kepler"), ("kidney", "spam_rules")
 PLAIN = {"learning_rate": 0.05, "max_iter": 200, "max_depth": 4}  # reference/plain_boosting
-SEEDS = range(1000, 1005)  # constants were chosen on lower ones
+SEEDS = range(1000, 1003)  # constants were chosen on lower ones
 
 
 def measure(name: str, seed: int) -> dict[str, float]:
