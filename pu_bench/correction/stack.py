@@ -64,7 +64,11 @@ def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tupl
     if losses is None:
         return blend, held_out
     before, after = np.quantile([held_out, held_out + losses], np.linspace(0, 1, 41), axis=1).T
-    vetoed = VetoedBlend(**vars(blend) | {"veto": veto}, quantiles=after, moves=before - after)
+    vetoed = VetoedBlend(
+        **vars(blend) | {"veto": veto},  # type: ignore[arg-type]
+        quantiles=after,
+        moves=before - after,
+    )
     return vetoed, vetoed.moved_back(held_out + losses)
 
 
