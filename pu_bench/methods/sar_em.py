@@ -22,29 +22,31 @@ Columns = Annotated[list[Annotated[int, Bounds(ge=0)]], Bounds(min_length=1)]
 
 
 @dataclass(frozen=True)
-class Line:
+class SoftLogistic:
     """A logistic regression. scikit-learn's takes no soft targets, and costs too much for each M step."""
 
     weights: np.ndarray  # the last is the intercept
 
     @classmethod
-    def zero(cls, X: Matrix) -> "Line":
+    def zero(cls, X: Matrix) -> "SoftLogistic":
         return cls(np.zeros(X.shape[1] + 1))
 
     def logits(self, X: Matrix) -> Scores:
         return np.asarray(X @ self.weights[:-1] + self.weights[-1])
 
-    def refitted(self, X: Matrix, y: np.ndarray, w: RowWeights, C: float, steps: int) -> "Line":
+    def refitted(
+        self, X: Matrix, y: np.ndarray, w: RowWeights, C: float, steps: int
+    ) -> "SoftLogistic":
         """Moved some steps down the weighted cross-entropy, with scikit-learn's penalty."""
 
         def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            z, slopes = Line(weights).logits(X), weights[:-1]
+            z, slopes = SoftLogistic(weights).logits(X), weights[:-1]
             errors = w * (expit(z) - y)
             loss = w @ (np.logaddexp(0, z) - y * z) + slopes @ slopes / (2 * C)
             return loss, np.append(X.T @ errors + slopes / C, errors.sum())
 
         options = {"maxiter": steps}
-        return Line(
+        return SoftLogistic(
             minimize(
                 loss_and_gradient, self.weights, jac=True, method="L-BFGS-B", options=options
             ).x
@@ -73,7 +75,7 @@ class SarEM(Balanced):
 
     Attributes
     ----------
-    model_, propensity_model_ : Line
+    model_, propensity_model_ : SoftLogistic
         The log-odds of f and of e.
     n_iter_ : int
         The steps that EM took.
@@ -103,9 +105,11 @@ class SarEM(Balanced):
             )
         w, X = or_ones(self.training_weights, len(s)), X.astype(float)
         share, X_e = np.average(s, weights=w), self._for_propensity(X)
-        f = Line.zero(X).refitted(X, s, w * np.where(s, 1 - share, share), self.C, FIRST_STEPS)
+        f = SoftLogistic.zero(X).refitted(
+            X, s, w * np.where(s, 1 - share, share), self.C, FIRST_STEPS
+        )
         w_e = w * np.where(s, 1, expit(f.logits(X)))
-        e = Line.zero(X_e).refitted(X_e, s, w_e, self.C, FIRST_STEPS)
+        e = SoftLogistic.zero(X_e).refitted(X_e, s, w_e, self.C, FIRST_STEPS)
         recent: list[Scores] = []
         for step in range(1, self.max_iter + 1):
             e_logits = e.logits(X_e)
