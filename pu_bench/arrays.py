@@ -25,3 +25,7 @@ Rows: TypeAlias = NDArray[np.integer]  # positions of rows
 def is_sparse(X: object) -> TypeGuard[sparse.csr_array]:
     """SciPy's test, in a form that type checkers follow."""
     return bool(sparse.issparse(X))
+
+
+def dense(X: Matrix) -> np.ndarray:
+    return np.asarray(X.toarray() if is_sparse(X) else X)

@@ -35,15 +35,13 @@ class Blend:
     calibrations: list[Calibration]
     weights: np.ndarray
     link: Link
-    veto: FittedLearner | None = None  # its scores are added to the log-odds
 
     def logits(self, X: RawFeatures) -> Scores:
         """The log-odds of the true class."""
-        logits = self.of_scores([learner.scores(X) for learner in self.learners.values()])
-        return logits + self.veto.scores(X) if self.veto else logits
+        return self.of_scores([learner.scores(X) for learner in self.learners.values()])
 
     def of_scores(self, scores: list[Scores]) -> Scores:
-        """The same before any veto, from each learner's scores of the rows."""
+        """The same, from each learner's scores of the rows."""
         return self.link.averaged_logits(self.weights @ _logits(self.calibrations, scores))
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
-from pu_bench.correction.blend import Blend, Fits, fit_blend
+from pu_bench.correction.blend import Blend, Fits, FittedLearner, fit_blend
 from pu_bench.correction.boosting import fit_boosted
 from pu_bench.correction.forest import fit_forest
 from pu_bench.correction.model import NoiseModel, fit_noise_model
@@ -32,18 +32,19 @@ class Smoothed:
         return self.model.logits(X)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class VetoedBlend(Blend):
     """A veto should change the rows' order, and not how sure the model is.
 
     So each quantile of the vetoed log-odds is moved back to where it was before the veto.
     """
 
+    veto: FittedLearner  # its scores are added to the log-odds
     quantiles: np.ndarray
     moves: np.ndarray
 
     def logits(self, X: Matrix) -> Scores:
-        return self.moved_back(super().logits(X))
+        return self.moved_back(super().logits(X) + self.veto.scores(X))
 
     def moved_back(self, vetoed: Scores) -> Scores:
         return vetoed + np.interp(vetoed, self.quantiles, self.moves)
@@ -58,17 +59,14 @@ def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tupl
             scores = learner.scores(X)
             scores[rows] = held_out
             fits[name] = learner, scores
-    veto, losses = fits.pop("veto", (None, None))
+    fitted_veto = fits.pop("veto", None)
     blend = fit_blend(fits, s, weights)
     held_out = blend.of_scores([scores for _, scores in fits.values()])
-    if losses is None:
+    if fitted_veto is None:
         return blend, held_out
+    veto, losses = fitted_veto
     before, after = np.quantile([held_out, held_out + losses], np.linspace(0, 1, 41), axis=1).T
-    vetoed = VetoedBlend(
-        **vars(blend) | {"veto": veto},  # type: ignore[arg-type]
-        quantiles=after,
-        moves=before - after,
-    )
+    vetoed = VetoedBlend(**vars(blend), veto=veto, quantiles=after, moves=before - after)
     return vetoed, vetoed.moved_back(held_out + losses)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pu_bench.arrays import Mask, Matrix, Rows, RowWeights, Scores, is_sparse
+from pu_bench.arrays import Mask, Matrix, Rows, RowWeights, Scores, dense
 from pu_bench.correction.boosting import ALWAYS, Boosted
 from pu_bench.correction.folds import cross_fit
 from pu_bench.priors.scores import folds
@@ -47,7 +47,7 @@ class Veto:
     def scores(self, X: Matrix) -> Scores:
         shortfall = np.maximum(self.floor - self.trees.scores(X), 0)
         vetoed = np.flatnonzero(shortfall)
-        rows = _dense(X[vetoed])
+        rows = dense(X[vetoed])
         beyond = np.abs(rows - rows.clip(self.lowest, self.highest)) / self.spread
         shortfall[vetoed] *= 1 + OUTSIDE * np.log1p(beyond).sum(axis=1)
         return -self.strength * np.log1p(shortfall)
@@ -60,17 +60,13 @@ def fit_veto(X: Matrix, s: Mask, w: RowWeights, seed: int) -> tuple[Veto, Scores
     settings, floor = ALWAYS | SETTINGS, float(np.log(np.average(s, weights=w) / RARER))
     binned = lightgbm.Dataset(X, s.astype(float), weight=w, params=settings, free_raw_data=False)
     strength = float(np.interp(s.sum(), [FEWEST_LABELS, ENOUGH_LABELS], [0, STRENGTH]))
-    least_spread = 0.1 * _dense(X).std(axis=0) + 1e-12
+    least_spread = 0.1 * dense(X).std(axis=0) + 1e-12
 
     def fit(rows: Rows) -> Veto:
         booster = lightgbm.train(settings, binned.construct().subset(rows.tolist()), ROUNDS)
-        labelled = _dense(X[rows[s[rows]]])
+        labelled = dense(X[rows[s[rows]]])
         ends, spread = (labelled.min(axis=0), labelled.max(axis=0)), labelled.std(axis=0)
         trees = Boosted([booster.model_to_string()])
         return Veto(trees, floor, strength, *ends, spread.clip(least_spread))
 
     return fit(np.arange(len(s))), cross_fit(fit, Veto.scores, X, folds(s, seed, most=3))[0]
-
-
-def _dense(X: Matrix) -> np.ndarray:
-    return np.asarray(X.toarray() if is_sparse(X) else X)

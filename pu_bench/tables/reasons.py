@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from pu_bench.arrays import Matrix, Scores, is_sparse
+from pu_bench.arrays import Matrix, Scores, dense
 from pu_bench.columns.cells import stripped
 from pu_bench.columns.features import EmbeddedText, Featurizer, Numbers, TfIdf
 from pu_bench.columns.frames import match_columns
@@ -46,7 +46,7 @@ class Reasons:
         if of_text.any():
             weights = Ridge(solver="lsqr").fit(X, target).coef_ * of_text
         if not of_text.all():
-            data = lightgbm.Dataset(_dense(X[:, ~of_text]), target - X @ weights)
+            data = lightgbm.Dataset(dense(X[:, ~of_text]), target - X @ weights)
             trees = lightgbm.train(TREES, data, ROUNDS).model_to_string()
         means = np.asarray(X.mean(axis=0)).ravel()
         return cls(trees, weights, np.bincount(featurizer.sources, weights * means))
@@ -77,10 +77,10 @@ class Reasons:
 
         of_text, sources = _of_text(featurizer), featurizer.sources
         to_columns = sparse.eye_array(len(self.usual), format="csr")[sources]
-        effects = _dense(X @ (sparse.diags_array(self.weights) @ to_columns)) - self.usual
+        effects = dense(X @ (sparse.diags_array(self.weights) @ to_columns)) - self.usual
         if self.trees:
             booster = lightgbm.Booster(model_str=self.trees)
-            parts = np.asarray(booster.predict(_dense(X[:, ~of_text]), pred_contrib=True))
+            parts = np.asarray(booster.predict(dense(X[:, ~of_text]), pred_contrib=True))
             effects += parts[:, :-1] @ to_columns[~of_text]
         return np.asarray(effects)
 
@@ -90,10 +90,6 @@ def _of_text(featurizer: Featurizer) -> np.ndarray:
     return np.array(is_text)[featurizer.sources]
 
 
-def _dense(X: Matrix) -> np.ndarray:
-    return X.toarray() if is_sparse(X) else X
-
-
 def _phrases(
     step: object, cells: pd.Series, features: Matrix, weights: np.ndarray
 ) -> Iterator[str]:
@@ -101,7 +97,7 @@ def _phrases(
     if isinstance(step, TfIdf):
         yield from _words(step, sparse.csr_array(features), weights)
         return
-    sizes = _dense(features[:, [0]]).ravel() if isinstance(step, Numbers) else np.zeros(len(cells))
+    sizes = dense(features[:, [0]]).ravel() if isinstance(step, Numbers) else np.zeros(len(cells))
     for cell, size in zip(stripped(cells).to_pylist(), sizes.tolist(), strict=True):
         if "." in cell and cells.dtype.kind == "f":
             cell = f"{float(cell):.6g}"

@@ -101,7 +101,9 @@ def _require_no_training_classes(cell: Cell) -> None:
     """Refuse whatever needs the training rows' true classes, for a data set that has none."""
     config, condition, names = cell.config, cell.condition, cell.condition.names
     needs = {
-        "a method, a prior, a tuning or checked rows that see them": condition.sees_true_labels,
+        "any setting that sees true labels": condition.sees_true_labels,
+        "labeling.frequency": "labeling.frequency" in condition.overrides
+        and config.labeling.frequency != 1,
         f"noise={names['noise']}": names["noise"] not in ("contaminate", "observed"),
         "noise.rate": cell.value("noise.rate"),
         f"labeling={names['labeling']}": names["labeling"] != "random",

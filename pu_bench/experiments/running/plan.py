@@ -7,8 +7,6 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
-from pu_bench.data.datasets import Dataset
-from pu_bench.errors import InputError
 from pu_bench.experiments.config.cell import Cell
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.config.metrics import AT_K, MetricFunction, read_metrics
@@ -57,7 +55,6 @@ def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
             split = Split(group[0], dataset)
             for cell in group:
                 split.sample(cell)  # labels that cannot be drawn are refused before any training
-                _require_frequency_to_apply(cell, dataset)
                 hashes = {"data": content, "source": source.hash} | code_tags(cell.condition)
                 run, save = stored.get(cell.key), list[str](cell.config.save)
                 reason = _why_train(run, hashes, save, force)
@@ -69,18 +66,6 @@ def make_plan(cells: Sequence[Cell], store: Store, force: bool) -> list[Step]:
                 steps.append((dataset.X.size, step))
             preflight.check([step.cell for _, step in steps[-len(group) :] if step.reason], split)
     return [step for _, step in sorted(steps, key=lambda sized: -sized[0])]
-
-
-def _require_frequency_to_apply(cell: Cell, dataset: Dataset) -> None:
-    frequency, is_typed = (
-        cell.config.labeling.frequency,
-        "labeling.frequency" in cell.condition.overrides,
-    )
-    if is_typed and frequency != 1 and not dataset.knows_training_classes:
-        raise InputError(
-            f"labeling.frequency={frequency}: dataset={cell.condition.names['dataset']} has no true "
-            "classes for its training rows, so its labels are taken as they are"
-        )
 
 
 def _built_in_metrics_of(run: Run | None) -> dict[str, MetricFunction]:
