@@ -7,7 +7,7 @@ INSTALLED := $(VENV)/installed
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help install reproduce ui test test-slow test-3.12 test-3.13 test-oldest test-newest lint docs bench
+.PHONY: help install reproduce ui test test-slow test-servers test-3.12 test-3.13 test-oldest test-newest lint docs bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9. -]*:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -30,10 +30,13 @@ ui: install ## Browse the runs in MLflow
 	$(BIN)/pu-bench ui $(ARGS)
 
 test: install ## Run the tests
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow and not servers" $(ARGS)
 
-test-slow: install ## Run the rest: the wheel, servers, launchers, kills and whole files
+test-slow: install ## Run the tests of the wheel, browsers, launchers, kills and whole files
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m slow $(ARGS)
+
+test-servers: install ## Run the tests that start an MLflow server and PostgreSQL on 127.0.0.1
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m servers $(ARGS)
 
 test-3.12: ## Run the tests on Python 3.12
 	$(MAKE) test PYTHON=python3.12 VENV=.venv-3.12

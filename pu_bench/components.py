@@ -12,6 +12,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from pu_bench.errors import InputError
+from pu_bench.secrets import revealed
 
 Node = Mapping[str, Any]
 SEARCH = "_search_"  # where a method's file lists the settings that tuning may try
@@ -139,6 +140,8 @@ def _argument(value: Any, offered: dict[str, Any]) -> Any:
 
 def _copied(value: Any, convert: Callable[[Any], Any]) -> Any:
     """A copy with its items converted, so that what one run does to it reaches no other."""
+    if isinstance(value, str):
+        return revealed(value)
     if isinstance(value, Mapping):
         return {key: convert(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -1,6 +1,5 @@
 """Write files under another name and then rename them, so that none is ever seen half written."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,17 +20,13 @@ def drafting(folder: Path) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=DRAFT, dir=folder) as draft:
             yield Path(draft)
-            try:
-                _move_files(Path(draft), folder)
-            except KeyboardInterrupt:  # finish, or old files and new ones would be mixed
-                _move_files(Path(draft), folder)
-                raise
+            move_files(Path(draft), folder)
     finally:
         for path in missing:
             with suppress(OSError):
                 path.rmdir()  # only if nothing came of it
 
 
-def _move_files(draft: Path, folder: Path) -> None:
+def move_files(draft: Path, folder: Path) -> None:
     for file in sorted(draft.iterdir()):
-        shutil.move(file, folder / file.name)
+        file.replace(folder / file.name)

@@ -1,8 +1,13 @@
 """The errors that users meet."""
 
+from pu_bench.secrets import concealed
+
 
 class InputError(ValueError):
     """A setting or data set that cannot work. The command line prints it as one line."""
+
+    def __str__(self) -> str:
+        return concealed(super().__str__())  # it may quote an error of the code that had a secret
 
 
 class PluginError(InputError):

@@ -4,6 +4,8 @@ defaults:
   - override /model: lenet
   - override /prior: known
 
+prior:
+  offset: 0.024  # their prior is the share of positives in P and U together, where a label counts twice
 labeling:
   frequency: 0.1
 trainer:

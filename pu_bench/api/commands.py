@@ -1,8 +1,11 @@
 """What `pu-bench run` adds to the calls that a notebook makes."""
 
+import io
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +21,7 @@ from pu_bench.experiments.config.composer import parse
 from pu_bench.experiments.config.grid import Grid
 from pu_bench.experiments.config.request import Request, literal, sets_the_problem
 from pu_bench.experiments.running.execution import CRITERION
+from pu_bench.secrets import concealed
 
 TUNING_SHARE = 0.2  # of the training rows, held out for Optuna unless split.validation_size says
 
@@ -27,8 +31,10 @@ def run(request: Request, hydra_flags: Sequence[str] = ()) -> None:
     grid = Grid(request)
     hydra, sweeper = grid.hydra, grid.hydra.runtime.choices["hydra/sweeper"]
     writes_for_hydra = hydra.callbacks or hydra.output_subdir
-    if hydra_flags or (writes_for_hydra and not grid.is_multirun):
-        _as_hydra_jobs(grid, hydra_flags)
+    if hydra_flags:
+        _print_config(grid, hydra_flags)
+    elif writes_for_hydra and not grid.is_multirun:
+        _as_hydra_jobs(grid, [])
     elif grid.is_multirun and sweeper not in ("stacked", "basic"):
         _check_search(grid)
         _search(grid)
@@ -36,9 +42,25 @@ def run(request: Request, hydra_flags: Sequence[str] = ()) -> None:
         _raise_for_failures(run_grid(grid))
 
 
+def _print_config(grid: Grid, flags: Sequence[str]) -> None:
+    """Hydra resolves the config for itself, so what it prints is read over for secrets."""
+    with suppress(InputError):  # a config that is at fault is the one most worth printing
+        grid.controls  # noqa: B018 (resolving it finds its secrets)
+    try:
+        with redirect_stdout(printed := io.StringIO()):
+            _as_hydra_jobs(grid, flags)
+    finally:  # Hydra exits after some flags
+        print(concealed(printed.getvalue()), end="")
+
+
 def _check_search(grid: Grid) -> None:
     """Refuse a search that minimises, or that would find the easiest problem and not the best settings."""
     sweeper = grid.hydra.sweeper
+    if sweeper.get("storage") and version("optuna").startswith("2."):
+        raise InputError(
+            f"hydra.sweeper.storage: Optuna {version('optuna')} cannot use a database with the "
+            "SQLAlchemy that MLflow needs. Leave it out; each trial is kept in MLflow's store"
+        )
     if str(sweeper.get("direction")).endswith("minimize"):
         raise InputError(f"a higher {CRITERION} is better: set hydra.sweeper.direction=maximize")
     lines = [f"{key}={values}" for key, values in (sweeper.get("params") or {}).items()]

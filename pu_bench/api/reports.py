@@ -211,7 +211,7 @@ class Report:
                 say(sentence)
             say(f"Report: {folder / 'index.html'}")
         if len(self.stores) == len(pages) == 1:  # a view can show the runs of one store only
-            save_study_views(study, table, self.asked, self.stores[0])
+            save_study_views(study, table, self.asked, self.stores[0], self.runs.values())
         self._shown_file.parent.mkdir(exist_ok=True)
         self._shown_file.write_text(json.dumps(asdict(shown)), encoding="utf-8")
 

@@ -26,6 +26,7 @@ from pu_bench.experiments.store.tracking import Store
 from pu_bench.report.cache import write_cached
 from pu_bench.report.provenance import left_out
 from pu_bench.report.sweep import choose_baseline, write_sweep
+from pu_bench.secrets import revealed
 
 MOST_NAMED = 10  # runs that are warned of by name; the tables flag them all
 
@@ -88,7 +89,7 @@ def sweep(
     # `mlflow.set_tracking_uri` sets this variable, and a notebook may have called it for another store.
     ambient = os.environ.get("MLFLOW_TRACKING_URI")
     names_folder = (output_dir is not None or "output_dir" in grid) and "tracking.uri" not in grid
-    if ambient and names_folder and planned.controls.tracking.uri == ambient:
+    if ambient and names_folder and revealed(planned.controls.tracking.uri or "") == ambient:
         planned = Grid(request.plus("tracking.uri=null"))
     with quietly(not progress):
         return run_grid(planned)
@@ -158,8 +159,9 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
 
     if grid.is_multirun:
         table, cache = run_table(runs, cells), controls.folder / ".cache"
-        write = partial(write_sweep, table, asked)
-        summary, conclusion = write_cached(write, [table, asked], grid.folder, cache / "sweep")
+        in_full = replace(asked, overrides=_fixed_overrides(grid, asked.axes))
+        write = partial(write_sweep, table, in_full)
+        summary, conclusion = write_cached(write, [table, in_full], grid.folder, cache / "sweep")
         if not has_report:
             say(summary)
             if n := len(cells) - len({(cell.condition.part, cell.key) for cell in cells}):
@@ -172,13 +174,20 @@ def run_grid(grid: Grid, sweep_name: str | None = None) -> pd.DataFrame:
                 say(sentence)
         say(f"Sweep: {grid.folder}")
         say(f"Page: {grid.folder / 'index.html'}")
-        save_sweep_view(grid, table, asked, store)
+        save_sweep_view(grid, table, asked, store, runs.values())
     else:
         _say_metrics(cells[0], runs[cells[0].key])
     # A reused run may have left at its default a setting that this sweep names.
     named = {c.key: replace(runs[c.key], params=c.params) for c in cells if c.key in runs}
     _name_problems(named.values(), with_warnings=not has_report)
     return run_table(named)
+
+
+def _fixed_overrides(grid: Grid, axes: Collection[str]) -> tuple[str, ...]:
+    """The overrides that hold for all of a sweep's cells, which no column of its tables shows."""
+    swept = (*axes, "seed")
+    lines = [line for line in grid.request.changes if line.lstrip("+~").split("=")[0] not in swept]
+    return (*([f"experiment={grid.experiment}"] if grid.experiment else []), *lines)
 
 
 def _require_settings_to_apply(grid: Grid) -> None:

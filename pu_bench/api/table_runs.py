@@ -48,6 +48,7 @@ def log_fit(store: Store, found: TableFit, command: str, started: int) -> None:
         settings["block"] = ", ".join(choices.blocks)
     if pretrained := choices.pretrained:
         settings |= {"encoder": pretrained.name, "encoder_hash": pretrained.expected_hash}
+        settings["encoder_revision"] = pretrained.revision()
     figures = found.summary
     metrics = {name: figures[key] for key, name in METRICS.items() if figures[key] is not None}
     params = {key: str(value) for key, value in settings.items()}

@@ -1,7 +1,6 @@
 """`fit` and `predict`. They take ordinary flags, so that no name passes through Hydra's grammar."""
 
 import argparse
-import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from pu_bench.columns.messages import spelled
 from pu_bench.columns.options import USED, Notation, ReadOptions
+from pu_bench.secrets import without_passwords
 
 KINDS_HELP = f"read a column as one of {', '.join(USED)}"
 
@@ -73,8 +73,7 @@ def fit(arguments: list[str]) -> None:
     from pu_bench.api.table_files import fit_file
 
     with spelled(_as_flag):
-        # A URI may hold a password.
-        words = [re.sub("(?<=://)[^/]*@", "", word) for word in arguments]
+        words = map(without_passwords, arguments)
         fit_file(**values, command=shlex.join(["pu-bench", "fit", *words]))
 
 

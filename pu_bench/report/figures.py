@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pu_bench.report.colours import colours_of
 from pu_bench.report.runs import percent
 from pu_bench.report.statistics import METRICS
 from pu_bench.report.wording import starred
@@ -28,19 +29,17 @@ BANDS = "Lines are means over seeds, and bands one standard deviation."
 BARS = "means over seeds, with one standard deviation."
 LETTER, LINE = 0.075, 0.19  # the room that small text takes, in inches
 
-# Okabe and Ito's palette, then Tol's muted one: both are safe for colour-blind readers.
-STYLES = {
-    "upu": ("#E69F00", "v"),
-    "nnpu": ("#0072B2", "s"),
-    "nnpu_rectified": ("#56B4E9", "P"),
-    "ramp": ("#D55E00", "o"),
-    "trunc_logistic": ("#009E73", "D"),
-    "naive": ("#999999", "x"),
-    "supervised": ("#000000", "*"),
-    "noise_aware": ("#AA3377", "X"),
-    "noise_aware_known": ("#CC79A7", "^"),
+MARKERS = {
+    "upu": "v",
+    "nnpu": "s",
+    "nnpu_rectified": "P",
+    "ramp": "o",
+    "trunc_logistic": "D",
+    "naive": "x",
+    "supervised": "*",
+    "noise_aware": "X",
+    "noise_aware_known": "^",
 }
-SPARE_COLOURS = ("#332288", "#CC6677", "#117733", "#882255", "#44AA99", "#999933", "#AA4499")
 SPARE_MARKERS = "^<>phXd8"
 
 
@@ -54,9 +53,9 @@ class Chart:
 
 
 def styles(names: Sequence[Any]) -> dict[Any, tuple[str, str]]:
-    """A colour and a marker for each series. The paper's methods always get their own."""
-    spare = zip(cycle(SPARE_COLOURS), cycle(SPARE_MARKERS))
-    return {name: STYLES.get(name) or next(spare) for name in names}
+    """A colour and a marker for each series."""
+    spare = cycle(SPARE_MARKERS)
+    return {name: (c, MARKERS.get(name) or next(spare)) for name, c in colours_of(names).items()}
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -84,6 +83,19 @@ def draw_lines(ax: Axes, points: pd.DataFrame, looks: Mapping[Any, tuple[str, st
             ax.fill_between(curve.index, low, high, color=colour, alpha=0.15, linewidth=0)
     if 0 < points["x"].nunique() <= 10:
         ax.set_xticks(sorted(points["x"].unique()))
+
+
+def draw_dots(ax: Axes, points: pd.DataFrame, looks: Mapping[Any, tuple[str, str]]) -> None:
+    """The same as dots with error bars, where `x` only numbers some names."""
+    for index, (name, (colour, marker)) in enumerate(looks.items()):
+        series = points[points["series"] == name]
+        dots = series.groupby("x")["y"].agg(["mean", "std"])
+        if dots["mean"].notna().any():
+            x = dots.index - 0.3 + 0.6 * (index + 0.5) / len(looks)
+            label = starred(name, series["sees_true_labels"].any())
+            ax.plot(x, dots["mean"], marker, color=colour, markersize=4.5, label=label)
+            ax.errorbar(x, dots["mean"], dots["std"], fmt="none", color=colour, linewidth=0.8)
+    ax.set_xlim(-0.5, points["x"].max() + 0.5 if len(points) else 0.5)
 
 
 def draw_bars(ax: Axes, points: pd.DataFrame, looks: Mapping[Any, tuple[str, str]]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pu_bench.metrics import ALWAYS, Metric
-from pu_bench.report.figures import SPARE_COLOURS, STYLES
+from pu_bench.report.colours import SPARE, colours_of
 from pu_bench.report.runs import Tally
 from pu_bench.report.study import Plot
 from pu_bench.report.wording import heading_of
@@ -60,8 +60,8 @@ def plot_of(runs: pd.DataFrame, keys: Sequence[str], first: Sequence[Metric] = (
         metrics.append(
             {"name": name, "label": usual.get(name, name), **spread, "n": by_point.count().tolist()}
         )
-    colours = {"named": {name: look[0] for name, look in STYLES.items()}, "spare": SPARE_COLOURS}
-    described = [_describe(runs, key) for key in keys]
+    colours = {"named": colours_of(runs["method"].map(str)), "spare": SPARE}
+    described = [describe_key(runs, key) for key in keys]
     return Plot({"keys": described, "points": points, "metrics": metrics, "colours": colours})
 
 
@@ -69,7 +69,7 @@ def _listed(values: pd.Series) -> list[float | None]:
     return [float(f"{value:.8g}") if np.isfinite(value) else None for value in values]
 
 
-def _describe(runs: pd.DataFrame, key: str) -> dict[str, Any]:
+def describe_key(runs: pd.DataFrame, key: str) -> dict[str, Any]:
     """A key's values in the order of its axis, and the scales that suit them, best first."""
     texts = pd.Series(runs[key].unique())
     numbers = pd.to_numeric(texts, errors="coerce").sort_values(kind="stable")

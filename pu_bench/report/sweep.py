@@ -9,7 +9,7 @@ import pandas as pd
 
 from pu_bench.errors import InputError
 from pu_bench.metrics import Metric
-from pu_bench.report import figures
+from pu_bench.report.against import against
 from pu_bench.report.page import write_index, write_part
 from pu_bench.report.plot import plot_of
 from pu_bench.report.provenance import left_out
@@ -24,9 +24,8 @@ from pu_bench.report.statistics import (
 from pu_bench.report.study import Asked, Block, Chapter, Folded, Page
 from pu_bench.report.tables import Table, summary_table
 from pu_bench.report.versus import conclusion, versus
-from pu_bench.report.wording import counted, decimals, heading_of, in_words, listed, with_interval
+from pu_bench.report.wording import counted, decimals, heading_of, listed, with_interval
 
-MOST_PANELS = 24
 LONG = 100  # rows past which a table starts folded
 
 Baseline = tuple[str, Any]  # a swept key, and one of its values
@@ -71,9 +70,8 @@ def write_sweep(runs: pd.DataFrame, asked: Asked, folder: Path) -> list[str]:
     """Write a sweep's tables, figure and `index.html`. Returns its summary and its conclusion."""
     runs = count_once(runs, asked.axes)
     page = present(runs, asked)
-    write_index(
-        page.title, {"sweep": write_part("sweep", page, runs, "runs.csv", [], folder)}, folder
-    )
+    part = write_part("sweep", page, runs, "runs.csv", list(asked.overrides), folder)
+    write_index(page.title, {"sweep": part}, folder)
     return [_summary(runs, asked).text(), page.findings[0]]
 
 
@@ -82,9 +80,8 @@ def present(runs: pd.DataFrame, asked: Asked) -> Page:
     axes, by, runs = asked.axes, list(asked.axes) or ["method"], count_once(runs, asked.axes)
     labelled, cells, summary = _as_text(runs, by), count_once(runs, []), _summary(runs, asked)
     plot: list[Block] = [plot_of(labelled, by, [asked.rank_by, *asked.metrics])]
-    if "noise.rate" in axes:
-        heading = f"{asked.rank_by.heading} against noise, as PNG and PDF"
-        plot.append(Folded(heading, [_against_noise(runs, asked)]))
+    if charts := [chart for key in axes if (chart := against(key, runs, asked))]:
+        plot.append(Folded(f"{asked.rank_by.heading} against each key, as PNG and PDF", charts))
     chapters = [Chapter("Plot", plot, asked.file("plot"))]
     chapters.append(_chapter("Summary", asked.file("summary"), summary))
     if baseline := choose_baseline(runs, axes, asked.baseline if axes else None):
@@ -184,35 +181,3 @@ def _differences(runs: pd.DataFrame, asked: Asked, baseline: Baseline) -> Table:
     if others := listed(metric.heading for metric in metrics if not metric.is_share):
         caption += f" For {others}, the plain difference."
     return Table(caption, pd.DataFrame(numbers), pd.DataFrame(shown))
-
-
-def _against_noise(runs: pd.DataFrame, asked: Asked) -> figures.Chart:
-    """The chief metric against noise: a line for each method, and a panel for each other setting."""
-    runs, metric = runs[runs["part"] == "grid"], asked.rank_by
-    axes = [axis for axis in asked.axes if axis != "noise.rate" and runs[axis].nunique() > 1]
-    line_axes = [axis for axis in axes if axis.startswith("method")] or ["method"]
-    panel_axes = [axis for axis in axes if axis not in line_axes] or ["dataset"]
-    if len(runs.drop_duplicates(panel_axes)) > MOST_PANELS:
-        line_axes, panel_axes = line_axes + panel_axes[1:], panel_axes[:1]
-    series, panel = _labels(runs, line_axes), _labels(runs, panel_axes)
-    # Where the truth reaches a whole panel, as a known prior does, its title says so.
-    always = runs["sees_true_labels"].groupby(series).transform("all")
-    in_panel = (runs["sees_true_labels"] & ~always).groupby(panel).transform("any")
-    panel = panel.mask(in_panel, panel + "\n(sees true labels)")
-    points = runs.assign(method=series, panel=panel, sees_true_labels=always)
-    label = f"Test {in_words(metric)} (%)" if metric.is_share else heading_of(metric)
-    figure = figures.panels(points, measured(runs, metric), label, panel="panel")
-    first: dict[str, Any] = {}  # each data set's first panel, whose y axis the others share
-    for ax, dataset in zip(figure.axes, points.drop_duplicates("panel")["dataset"], strict=True):
-        ax.sharey(first.setdefault(dataset, ax))
-        ax.autoscale(axis="y")
-    if metric.is_share:
-        figures.keep_to_percent(figure)
-    caption = f"{metric.heading} against noise. {figures.BANDS}"
-    return figures.Chart(asked.file(metric.name), figure, caption)
-
-
-def _labels(runs: pd.DataFrame, keys: Sequence[str]) -> pd.Series:
-    """Each run's values of `keys`, as in "heart, prior=bbe"."""
-    words = {k: ("" if k in ("method", "dataset") else f"{k}=") + runs[k].map(str) for k in keys}
-    return pd.DataFrame(words).agg(", ".join, axis=1)

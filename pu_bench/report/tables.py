@@ -1,31 +1,21 @@
 """One table, written as CSV, Markdown, LaTeX or terminal text."""
 
 import re
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from string import ascii_lowercase
 
 import pandas as pd
 from tabulate import tabulate
 
 from pu_bench.metrics import Metric
+from pu_bench.report import latex
 from pu_bench.report.runs import UNFINISHED, Tally, has_own_labels
 from pu_bench.report.spreadsheets import write_csv
 from pu_bench.report.statistics import as_metric, summarise
 from pu_bench.report.wording import BLANK, decimals, heading_of, spread
 
-PUBLISHED = "paper"  # the heading of a column of published figures
 METHOD_ROWS = {"dataset": "Dataset", "method": "Method"}
-LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"${character}$" for character in "<>|"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"η": r"$\eta$", "τ": r"$\tau$", "π": r"$\pi$", "±": r"$\pm$", "−": "$-$", "–": "--"}
-    | {"†": r"$\dagger$", "‡": r"$\ddagger$", "↓": r"$\downarrow$"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # after \\, these would be read as its options
-)
 
 
 @dataclass(frozen=True)
@@ -100,41 +90,10 @@ class Table:
         )
 
     def latex(self) -> str:
-        """A float that needs only the booktabs package. LaTeX gives it its number.
-
-        To fit the width of a page, long texts are broken and notes go under the table. A note
-        counts runs, so its mark goes on their number n, or failing that on the row's name.
-        """
-        cells = self.shown.drop(columns="Note", errors="ignore")
-        notes = list(self.shown.get("Note", [""] * len(cells)))
-        marks = {
-            note: rf"\textsuperscript{{{ascii_lowercase[place % 26] * (place // 26 + 1)}}}"
-            for place, note in enumerate(dict.fromkeys(filter(None, notes)))
-        }
-        head = " & ".join(map(_latex_heading, cells.columns)) + r" \\"
-        rows = [list(map(_latex_cell, cells.columns, row)) for row in cells.to_numpy()]
-        for place in self.set_off:
-            rows[place][0] = rf"\textbf{{{rows[place][0]}}}"
-        marked = list(cells).index("n") if "n" in cells else self.naming_columns - 1
-        for row, note in zip(rows, notes, strict=True):
-            row[marked] += marks.get(note, "")
-        body = [" & ".join(row) + r" \\" for row in rows]
-        label = rf"\label{{{self.label}}}" if self.label else ""
-        gap = "3pt" if cells.shape[1] < 10 else "1.8pt"
-        lines = [
-            r"\begin{table}[ht]",
-            rf"\centering\scriptsize\setlength{{\tabcolsep}}{{{gap}}}",
-            rf"\caption{{{self.caption.translate(LATEX)}}}{label}\smallskip",
-            rf"\begin{{tabular}}{{@{{}}{'l' * cells.shape[1]}@{{}}}}",
-            *[r"\toprule", head, r"\midrule", *body, r"\bottomrule"],
-            r"\end{tabular}",
-        ]
-        if marks:
-            lines.append(r"\par\smallskip")
-            lines += [rf"\mbox{{{marks[note]}{note.translate(LATEX)}}}\quad" for note in marks]
-        if self.legend:
-            lines.append(rf"\par\smallskip {self.legend.translate(LATEX)}")
-        return "\n".join([*lines, r"\end{table}", ""])
+        """Floats that fit a page, and need only the booktabs package. LaTeX numbers them."""
+        return latex.floats(
+            self.shown, self.naming_columns, self.caption, self.set_off, self.legend, self.label
+        )
 
     def write(self, folder: Path) -> None:
         """Write `name`.csv, `name`.md and `name`.tex."""
@@ -208,26 +167,6 @@ def _footnotes(counts: Tally, seeds: int) -> str:
 
 def _tabulate(cells: pd.DataFrame, style: str) -> str:
     return str(tabulate(cells.to_numpy().tolist(), list(cells), style, disable_numparse=True))
-
-
-def _latex_cell(heading: str, text: str) -> str:
-    text = str(text).replace(" ± ", "±")
-    letters = 28 if len(text) <= 28 else max(20, len(text) // 2 + 3)
-    cell = _stacked(textwrap.wrap(text, letters, break_long_words=False), "t")
-    return rf"\textit{{{cell}}}" if heading == PUBLISHED else cell
-
-
-def _latex_heading(heading: str) -> str:
-    is_short = len(heading) < 10
-    return _latex_cell(heading, heading) if is_short else _stacked(heading.split(" ", 1), "b")
-
-
-def _stacked(lines: Sequence[str], aligned: str) -> str:
-    """Lines in one cell, with the top or the bottom one level with its row."""
-    joined = r"\\".join(line.translate(LATEX) for line in lines)
-    if len(lines) < 2:
-        return joined
-    return rf"\begin{{tabular}}[{aligned}]{{@{{}}l@{{}}}}{joined}\end{{tabular}}"
 
 
 def _escape_markdown(text: str) -> str:

@@ -9,6 +9,7 @@ from pu_bench.metrics import Metric
 from pu_bench.report.runs import percent
 from pu_bench.report.statistics import Estimate
 
+PUBLISHED = "paper"  # the heading of a column of published figures
 BLANK = "–"
 
 

@@ -18,6 +18,11 @@ OBJECTS, ARRAYS = "objects.json", "arrays.bin"
 
 
 def dumps(value: object) -> bytes:
+    return write(describe(value, own_form))
+
+
+def write(model: Any) -> bytes:
+    """The file of a model that is plain data, as `read` gives it."""
     arrays, starts = io.BytesIO(), dict[int, int]()
 
     def as_json(part: Stored | np.ndarray) -> dict[str, Any]:
@@ -28,7 +33,7 @@ def dumps(value: object) -> bytes:
             np.save(arrays, part, allow_pickle=False)
         return {TAG: "array", "start": starts[id(part)]}
 
-    text = json.dumps({"format": FORMAT, "model": describe(value, own_form)}, default=as_json)
+    text = json.dumps({"format": FORMAT, "model": model}, default=as_json)
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(OBJECTS, text)
         archive.writestr(ARRAYS, arrays.getvalue())

@@ -10,6 +10,7 @@ An export       Format 1 holds its runs' skops files.
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -53,6 +54,11 @@ def run_settings(params: dict[str, str], tags: dict[str, str]) -> State:
     if params.get("dataset._target_") in FILE_LOADERS and "data" in tags:
         tags = {"source": tags["data"]} | tags
     return {"params": params, "tags": tags}
+
+
+def store_name(uri: str) -> str:
+    """The name by which a store's folder in `pending/` was found. It kept a password in the query."""
+    return re.sub(r"(?<=://)[^/?#]*@", "", uri)
 
 
 def artifact(path: str, fetch: Callable[[str], bytes | None]) -> bytes | None:

@@ -15,6 +15,7 @@ import numpy as np
 import scipy.sparse
 
 from pu_bench.errors import InputError
+from pu_bench.secrets import revealed
 
 # Where the classes that a model may hold are. `components.Blueprint` calls whatever it names.
 OUR_PACKAGES = ("columns", "correction", "data", "methods", "saved", "tables", "training")
@@ -63,6 +64,7 @@ MAKERS = {
     "dtype": lambda empty: empty.dtype,
     "object array": _object_array,
     "random": _random,
+    "secret": revealed,
     "sparse": _sparse,
     "tensor": _tensor,
 }

@@ -125,6 +125,18 @@ def build(data: Any, tied: dict[int, Any] | None = None) -> Any:
     return made if data.tie is None else tied.setdefault(data.tie, made)
 
 
+def with_texts(data: Any, convert: Callable[[str], Any]) -> Any:
+    """Plain data with each of its texts converted."""
+    if isinstance(data, Stored):
+        args, state = with_texts([data.args, data.state], convert)
+        return replace(data, args=args, state=state)
+    if isinstance(data, dict):
+        return {key: with_texts(item, convert) for key, item in data.items()}
+    if isinstance(data, list):
+        return [with_texts(item, convert) for item in data]
+    return convert(data) if isinstance(data, str) else data
+
+
 def stored_in(data: Any) -> Iterator[Stored]:
     if isinstance(data, Stored):
         yield data

@@ -24,6 +24,7 @@ from pu_bench.saved import container, migrate
 from pu_bench.scoring import ranking_scores
 from pu_bench.tables import suspects
 from pu_bench.tables.drift import Profile, drift
+from pu_bench.tables.folder import finish
 from pu_bench.tables.reasons import Reasons
 from pu_bench.tables.writing import MANIFEST, beside
 
@@ -198,6 +199,7 @@ class TableModel:
                 manifest["encoder"] = {
                     "name": step.pretrained.name,
                     "hash": step.pretrained.expected_hash,
+                    "revision": step.pretrained.revision(),
                 }
         (folder / container.FILE).write_bytes(content)
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
@@ -223,7 +225,7 @@ def load(folder: str | Path) -> TableModel:
     Traceback (most recent call last):
     pu_bench.errors.InputError: nowhere has no model.json; give the folder that pu-bench fit wrote
     """
-    folder = Path(folder).expanduser()
+    finish(folder := Path(folder).expanduser())
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} has no {MANIFEST}; give the folder that pu-bench fit wrote")
     try:

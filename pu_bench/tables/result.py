@@ -14,11 +14,11 @@ from scipy.special import logit
 
 from pu_bench.arrays import Rows
 from pu_bench.columns.messages import Caution
-from pu_bench.drafts import drafting
 from pu_bench.errors import TableWarning
 from pu_bench.tables import page, reuse, writing
 from pu_bench.tables.analysis import Analysis, Choices
 from pu_bench.tables.findings import Findings
+from pu_bench.tables.folder import replacing
 from pu_bench.tables.model import TableModel
 from pu_bench.tables.reasons import Reasons
 from pu_bench.tables.review import sheet
@@ -174,7 +174,8 @@ class TableFit:
         folder, cells, review = Path(folder).expanduser(), self.table.frame, self._review
         writing.check_folder(folder, overwrite)
         lists = {"candidates": self._candidates, "doubtful_marks": self._doubtful_marks}
-        with drafting(folder) as draft:
+        with replacing(folder) as draft:
+            writing.check_folder(folder, overwrite)  # another fit may have ended since
             self._model.save(draft)
             reuse.save(reuse.fingerprint(self.table, self.choices), self.analysis, draft)
             scored = self._model.columns_for(self._probabilities)

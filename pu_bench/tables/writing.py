@@ -1,5 +1,6 @@
 """Write rows and folders so that nothing is lost, and nothing is left half written."""
 
+import tempfile
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from pathlib import Path
 
@@ -10,9 +11,10 @@ import pyarrow.csv
 
 from pu_bench.columns.cells import as_text
 from pu_bench.columns.messages import setting
-from pu_bench.drafts import DRAFT, drafting
+from pu_bench.drafts import DRAFT
 from pu_bench.errors import InputError
 from pu_bench.report.spreadsheets import without_formulas
+from pu_bench.tables.folder import finish
 from pu_bench.tables.review.lines import ANSWER, FILE, LISTED_ANSWER
 
 MANIFEST = "model.json"  # the file by which a folder is known to hold a model
@@ -72,6 +74,7 @@ def check_file(path: Path, overwrite: bool) -> None:
 def check_folder(path: Path, overwrite: bool) -> None:
     """The same for a model's folder."""
     _check_writable(path)
+    finish(path)
     if path.is_dir() and any(not entry.name.startswith(LITTER) for entry in path.iterdir()):
         if not (path / MANIFEST).exists():
             raise InputError(f"{path} holds other files; name a new folder")
@@ -86,7 +89,9 @@ def _check_writable(folder: Path) -> None:
     try:
         if folder.is_file():
             raise InputError(f"{folder} is a file; name a folder")
-        with drafting(folder):
-            pass
+        folder = folder.resolve()
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        with tempfile.TemporaryDirectory(prefix=DRAFT, dir=nearest) as trial:
+            Path(trial, folder.relative_to(nearest)).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from error

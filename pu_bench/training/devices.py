@@ -1,7 +1,4 @@
-"""Choose where to train, and make training there repeatable."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+"""Choose where to train."""
 
 import torch
 
@@ -18,15 +15,3 @@ def resolve_device(device: Device) -> str:
     if device == "cuda":
         raise InputError("device=cuda: torch finds no GPU here; use device=cpu or device=auto")
     return "cpu"
-
-
-@contextmanager
-def repeatable(device: str, allow_tf32: bool = False) -> Iterator[None]:
-    """Have cuDNN give the same result each time, and then put its settings back.
-
-    TF32 rounds to three digits, and differently for each size of batch or stack.
-    """
-    cudnn = torch.backends.cudnn
-    flags = {"benchmark": False, "deterministic": True, "allow_tf32": allow_tf32}
-    with cudnn.flags(enabled=cudnn.enabled, **flags) if device == "cuda" else nullcontext():
-        yield

@@ -14,7 +14,7 @@ from torch.func import functional_call
 from pu_bench.arrays import Matrix
 from pu_bench.errors import InputError, PluginError
 from pu_bench.plugins import whereabouts
-from pu_bench.training.devices import repeatable
+from pu_bench.precision import repeatable
 from pu_bench.training.features import as_tensor
 from pu_bench.training.networks import Network, Shape, StackedWeights, Weights
 
@@ -174,7 +174,9 @@ def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
     on_gpu = device == "cuda"
     with (
         torch.random.fork_rng([torch.cuda.current_device()] if on_gpu else []),
-        repeatable(device, allow_tf32=torch.is_grad_enabled()),  # a module trains alone
+        repeatable(
+            is_exact=not torch.is_grad_enabled()
+        ),  # it trains alone, as its user has set torch
     ):
         torch.default_generator.manual_seed(seed)  # torch.manual_seed would reach every GPU too
         if on_gpu:

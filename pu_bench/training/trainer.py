@@ -5,6 +5,7 @@ It trains many networks at once. `jobs.py` describes one, and `stacking.py` how 
 
 import copy
 import math
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -17,9 +18,9 @@ from pu_bench.arrays import Matrix
 from pu_bench.checks import is_built_in
 from pu_bench.errors import DivergedError
 from pu_bench.plugins import fault, require_arguments
+from pu_bench.precision import repeatable
 from pu_bench.seeds import child_seed, globals_state, seeded_globals, stream
 from pu_bench.training import by_hand
-from pu_bench.training.devices import repeatable
 from pu_bench.training.features import Features, as_tensor, input_gain
 from pu_bench.training.jobs import FINAL_SCORES, Job, Precision, Recipe, Trained
 from pu_bench.training.losses import Loss
@@ -91,9 +92,20 @@ def _train_or_halve(X: Matrix, jobs: list[Job], start: Weights) -> list[Result]:
         return _train_stack(X, jobs, start)
     except Exception as error:
         if len(jobs) == 1:
-            return [error]
+            return [_without_frames(error)]
     half = len(jobs) // 2
     return _train_or_halve(X, jobs[:half], start) + _train_or_halve(X, jobs[half:], start)
+
+
+def _without_frames(error: Exception) -> Exception:
+    """The error with its traceback as text. Its frames would keep the rows on the device."""
+    error.add_note("Raised at:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip())
+    chain: list[BaseException | None] = [error]
+    for link in chain:
+        if link and link.__traceback__:
+            link.__traceback__ = None
+            chain += [link.__cause__, link.__context__]
+    return error
 
 
 @torch.enable_grad()
@@ -103,7 +115,7 @@ def _train_stack(X: Matrix, jobs: list[Job], start: Weights) -> list[Result]:
     if recipe.device == "cuda":
         torch.cuda.current_device()  # starts CUDA, whose generator could not be seeded before
     with (
-        repeatable(recipe.device),
+        repeatable(is_exact=not recipe.network.is_module),
         seeded_globals(recipe.seed, is_needed=any(map(_has_own_code, jobs))),
         recipe.network.running(dropout_seed, recipe.device) as network,
     ):

@@ -161,3 +161,30 @@ def test_the_plot_marks_true_labels_and_failures_and_keeps_names_as_text(visit):
     assert [title.endswith("*") for title in titles] == [ODD_NAME in title for title in titles]
     page.select_option("[name=against]", "method")
     assert each(page, "#panels text", "e.textContent").count("*") == 12
+
+
+def test_the_menus_and_the_plot_agree_after_back(visit, folder):
+    page = visit("sweep")
+    page.select_option("[name=metric]", "test/roc_auc")
+    page.select_option("[name=against]", "trainer.lr")
+    chosen = plotted(page)
+    page.goto((folder / "paper/index.html").as_uri())
+    for leave in ("history.back()", "location.reload()"):
+        with page.expect_event("load"):
+            page.evaluate(f"setTimeout(() => {leave})")
+        assert each(page, "#axes select", "e.value") == ["test/roc_auc", "trainer.lr"]
+        assert plotted(page) == chosen
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("name", PAGES)
+def test_just_the_tables_and_figures_that_hide_something_say_so(visit, name, width):
+    page = visit(name, width)
+    each(page, "details", "e.open = true")
+    found = each(
+        page,
+        ".scroll:has(.more)",
+        "[e.scrollWidth > e.clientWidth + 1, e.querySelector('.more').offsetHeight > 10]",
+    )
+    assert [says for _, says in found] == [hides for hides, _ in found]
+    assert any(hides for hides, _ in found) or width > 400

@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import re
 import shutil
 import socket
 import subprocess
@@ -202,9 +203,10 @@ def test_grey_is_three_equal_colours_and_size_matters(models, name):
 def test_a_whole_array_has_one_range():
     for white in (1, 16, 255):
         rows = np.array([[0, 0.25, 1], [0, 0, 0.04]]) * white
-        found = inputs.images(rows, (1, 1, 3), None).reshape(2, 3)
+        found = inputs.images(rows, (1, 1, 3), inputs.white_of(rows)).reshape(2, 3)
         assert found.tolist() == [[0, 64, 255], [0, 0, 10]]
     assert inputs.images(np.uint8([[0, 1, 1]]), (1, 1, 3), None).max() == 1
+    assert inputs.images([[0, 3.0, 12.0]], (1, 1, 3), None).max() == 12  # dark, and left so
 
 
 def test_a_dark_image_is_read_in_the_range_of_the_training_images(models):
@@ -423,6 +425,7 @@ def test_fit_and_predict_use_the_encoder_until_its_files_change(
 
 @pytest.mark.slow
 def test_the_real_minilm_and_resnet_know_meanings_and_digits(models):
+    from sentence_transformers import SentenceTransformer
     from sklearn.datasets import load_digits
     from sklearn.linear_model import RidgeClassifier
 
@@ -436,6 +439,9 @@ def test_the_real_minilm_and_resnet_know_meanings_and_digits(models):
         pytest.skip(str(error))
     dog, puppy, tax = minilm.embed(["A dog barks.", "The puppy is yapping.", "A tax rises."])
     assert dog @ dog == pytest.approx(1, abs=1e-4)
+    assert re.fullmatch("[0-9a-f]{40}", minilm.revision())
+    theirs = SentenceTransformer(minilm.name, revision=minilm.revision()).encode("A dog barks.")
+    np.testing.assert_allclose(dog, theirs, atol=1e-5)
     assert dog @ puppy > dog @ tax + 0.3
     X, y = load_digits(return_X_y=True)
     vectors = Pretrained(resnet.name, 64).embed(X[:200], (1, 8, 8))

@@ -3,7 +3,8 @@ from itertools import combinations
 import pandas as pd
 import pytest
 
-from pu_bench.report import figures
+from pu_bench.components import options
+from pu_bench.report import colours, figures
 
 LONG = "synthetic, noise=contaminate, prior=known, trainer.lr=0.001, model.hidden=[64, 64]"
 
@@ -28,3 +29,11 @@ def test_titles_and_the_legend_are_whole_and_touch_nothing(kind, title, tmp_path
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
     assert min(ax.get_window_extent().height for ax in figure.axes) > figure.dpi / 2
+
+
+def test_each_method_has_a_colour_of_its_own_whatever_stands_beside_it():
+    names = list(options("method"))
+    assert set(names) <= set(colours.OF_METHODS)
+    assert len({*colours.OF_METHODS.values(), *colours.SPARE}) == len(colours.OF_METHODS) + 7
+    together = colours.colours_of([*names, "mine"])
+    assert together == {name: colours.colour_of(name) for name in together}

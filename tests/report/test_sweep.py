@@ -1,4 +1,7 @@
 import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -78,3 +81,49 @@ def test_a_metric_on_a_tiny_scale_has_the_same_wins_and_ties(runs_of, tmp_path):
     write_sweep(runs.assign(**{"test/brier": 1e-9 * runs["test/accuracy"]}), asked, tmp_path)
     row = pd.read_csv(tmp_path / "versus.csv").iloc[0]
     assert row[["wins", "ties", "losses"]].tolist() == [4, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("key", "values"),
+    [
+        ("trainer.lr", [1e-3, 0.1, 0.01]),
+        ("trainer.optimizer", ["sgd", "adam"]),
+        ("method", ["a", "b"]),
+    ],
+)
+def test_any_swept_key_gets_a_figure(runs_of, tmp_path, key, values):
+    write_sweep(runs_of({value: [0.7, 0.8] for value in values}, key), Asked(axes=(key,)), tmp_path)
+    assert [path.stem for path in tmp_path.glob("*.pdf")] == [
+        f"accuracy_by_{key.replace('.', '_')}"
+    ]
+
+
+def test_the_page_and_the_captions_name_every_fixed_override(cli, store):
+    cli("run -m dataset=heart method=nnpu,ramp split.prior=0.3 trainer.epochs=1 workers=0")
+    (folder,) = Path("outputs/sweeps").iterdir()
+    for name in ("index.html", "summary.md"):
+        assert "dataset=heart split.prior=0.3 trainer.epochs=1" in (folder / name).read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+@pytest.mark.parametrize(
+    "axes", [("method",), ("dataset", "method", "noise.rate", "method.weight_decay")]
+)
+def test_its_latex_compiles_and_fits_the_page(paper_runs, tmp_path, axes):
+    runs = paper_runs.query("part == 'grid'").assign(**{"method.weight_decay": 0.0001})
+    runs = runs.assign(**{"test/brier": runs["test/f1"] / 7, "test/ece": runs["test/f1"] / 9})
+    runs = runs.replace(
+        {"method": {"ramp": "reference/a_method_with_a_very_long_name_indeed_WWMM"}}
+    )
+    overrides = (
+        "dataset.file=some/folder/with/a/long_name_of_a_table_2026.csv",
+        "split.prior=0.05",
+    )
+    metrics = (BUILT_IN["brier"], BUILT_IN["ece"])
+    write_sweep(runs, Asked(axes=axes, metrics=metrics, overrides=overrides), tmp_path)
+    inputs = "".join(rf"\input{{{path.name}}}" for path in tmp_path.glob("*.tex"))
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "all.tex").write_text(rf"{start}{inputs}\end{{document}}")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "all"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout[-600:]
+    assert re.findall(rb"Overfull.*|Float too large.*", done.stdout) == []

@@ -4,7 +4,9 @@
 and NumPy cannot read it. So whole fits run, on real values.
 """
 
+import gc
 import inspect
+import weakref
 
 import numpy as np
 import pytest
@@ -17,7 +19,6 @@ from pu_bench import list_methods, make_estimator
 from pu_bench.methods.neural import NeuralClassifier
 from pu_bench.methods.together import fit_all
 from pu_bench.training import features, trainer
-from pu_bench.training.devices import repeatable
 
 pytestmark = pytest.mark.filterwarnings("ignore::pu_bench.errors.FitWarning")
 NETWORKS = [name for name in list_methods() if isinstance(make_estimator(name), NeuralClassifier)]
@@ -151,18 +152,52 @@ def test_so_do_rows_that_are_sent_a_batch_at_a_time(gpu, blobs, monkeypatch, for
     assert_agrees_with_the_cpu(gpu, form(blobs[0]), blobs[1], method("nnpu"), method("vpu"))
 
 
-def test_cudnn_is_deterministic_while_a_network_trains_and_is_then_put_back(
-    gpu, blobs, monkeypatch
+@pytest.mark.parametrize("asked", ["none", "ieee", "tf32"])
+def test_a_network_trains_repeatably_in_float32_and_torchs_settings_are_put_back(
+    gpu, blobs, monkeypatch, asked
 ):
-    cudnn, seen = torch.backends.cudnn, set()
+    cudnn, matmul, seen = torch.backends.cudnn, torch.backends.cuda.matmul, []
     monkeypatch.setattr(cudnn, "benchmark", True)
+    monkeypatch.setattr(torch.backends, "fp32_precision", asked)
+
+    def settings():
+        return (
+            cudnn.deterministic,
+            cudnn.benchmark,
+            cudnn.conv.fp32_precision,
+            matmul.fp32_precision,
+        )
 
     def loss(z):
-        seen.add((cudnn.deterministic, cudnn.benchmark, cudnn.allow_tf32))
+        seen.append(settings())
         return torch.sigmoid(-z)
 
+    before = settings()
     with gpu:
         method("nnpu", model="cnn", loss=loss)("cuda").fit(np.tile(blobs[0], 8), blobs[1])
-    assert seen == {(True, False, False)}
-    with repeatable("cpu"):
-        assert (cudnn.deterministic, cudnn.benchmark) == (False, True)
+    assert seen[-1][:2] == (True, False)
+    assert "tf32" not in seen[-1]
+    assert settings() == before
+
+
+def test_a_failed_run_keeps_no_tensor_alive(blobs, monkeypatch):
+    held = []
+
+    def loss(z):
+        held.append(weakref.ref(z))
+        try:
+            raise KeyError("inner")
+        except KeyError as error:
+            raise RuntimeError("out of memory") from error
+
+    def rows(*arguments):
+        held.append(weakref.ref(made := features.Features(*arguments)))
+        return made
+
+    monkeypatch.setattr(trainer, "Features", rows)
+    tasks = [(method("nnpu", loss=loss, lr=0.01 * (1 + n))("cpu"), blobs[1]) for n in range(8)]
+    errors = fit_all(blobs[0], tasks)
+    gc.collect()
+    assert all("out of memory" in str(error) for error in errors)
+    assert len(held) >= 16
+    assert [reference() for reference in held] == [None] * len(held)

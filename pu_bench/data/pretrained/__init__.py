@@ -61,6 +61,11 @@ class Pretrained:
             )
         return found
 
+    def revision(self) -> str | None:
+        """The commit of its repository on Hugging Face. A model in a plain folder has none."""
+        folder = files.folder_of(self.name)
+        return folder.name if folder.parent.name == "snapshots" else None
+
     def pinned(self) -> "Pretrained":
         """The copy for a fitted model to keep: it works from any folder, and only with these files."""
         name = str(files.folder_of(self.name)) if files.is_folder(self.name) else self.name
@@ -83,8 +88,8 @@ class Pretrained:
         image_shape : (colours, height, width) or None, default=None
             None means that `X` holds texts.
         white : float or None, default=None
-            The value of a white pixel. None is the least of 1, 16 and 255 that no pixel in `X`
-            exceeds. For uint8 it is always 255.
+            The value of a white pixel. None is 1 if no pixel in `X` exceeds that, and otherwise
+            255. For uint8 it is always 255.
         progress : bool, default=True
             Whether to show the count of rows, while any are being computed.
 

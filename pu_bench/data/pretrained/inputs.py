@@ -16,7 +16,7 @@ def texts(X: Iterable) -> list[str]:
 
 
 def white_of(X: Iterable) -> int:
-    """The value of white: 255 for uint8, and else the least of 1, 16 and 255 that no pixel exceeds.
+    """A whole data set's white: 255 for uint8, and else the least of 1, 16 and 255 that no pixel exceeds.
 
     Examples
     --------
@@ -41,7 +41,8 @@ def images(X: Iterable, shape: Sequence[int], white: float | None) -> np.ndarray
             f"an array of {pixels.dtype} with shape {pixels.shape} holds no images of shape {shape}"
         )
     if pixels.dtype != np.uint8 and len(pixels):
-        white, least, most = white or white_of(pixels), pixels.min(), pixels.max()
+        least, most = pixels.min(), pixels.max()
+        white = white or (1 if most <= 1 else 255)  # a few dark images say nothing of their range
         if not 0 <= least <= most <= white:
             raise InputError(
                 f"the encoder needs pixels from 0 to {white}, and these include "

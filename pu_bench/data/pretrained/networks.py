@@ -18,6 +18,7 @@ from torch.nn.functional import interpolate
 
 from pu_bench.data.pretrained.files import is_timm, read_json
 from pu_bench.errors import InputError
+from pu_bench.precision import repeatable
 
 Batches = Iterator[tuple[np.ndarray, np.ndarray]]  # the rows' positions, and their vectors
 
@@ -149,9 +150,7 @@ def _exactly() -> Iterator[None]:
 
     A GPU's vectors share the cache with a CPU's, so they must be as exact.
     """
-    cudnn = torch.backends.cudnn
-    exact = cudnn.flags(enabled=cudnn.enabled, deterministic=True, allow_tf32=False)
-    with torch.inference_mode(), torch.random.fork_rng(devices=[]), exact:
+    with torch.inference_mode(), torch.random.fork_rng(devices=[]), repeatable():
         yield
 
 

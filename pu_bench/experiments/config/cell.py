@@ -24,6 +24,8 @@ from pu_bench.saved.migrate import FIRST_PATHS, UNNAMED_IN_KEYS
 from pu_bench.training.devices import resolve_device
 from pu_bench.training.networks import CNN
 
+LONGEST_NAME = 200
+
 
 class Condition:
     def __init__(
@@ -292,7 +294,9 @@ class Cell:
             if key in params and key != "noise.rate":
                 words.setdefault(key, f"{key}={without_folders(params[key])}")
         first = {key.replace("noise.rate", "noise") for key in (*swept, "seed")} if swept else set()
-        return " ".join(words[key] for key in sorted(words, key=lambda key: key not in first))[:200]
+        return " ".join(words[key] for key in sorted(words, key=lambda key: key not in first))[
+            :LONGEST_NAME
+        ]
 
     def value(self, key: str) -> Any:
         return self.seed if key == "seed" else self.condition.value(key)

@@ -29,6 +29,7 @@ from omegaconf.errors import (
 
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.request import GROUPS, Request
+from pu_bench.secrets import with_passwords_moved
 
 ROOT = "pu_bench_root"
 SHIPPED = "pu_bench.configs"
@@ -160,7 +161,7 @@ def _root_config(request: Request) -> DictConfig:
     if file is None:
         raise InputError(f"--config-name {request.config_name}: no --config-dir has {name}")
     with clear_errors():
-        return DictConfig(OmegaConf.create(file.read_text("utf-8")))
+        return DictConfig(OmegaConf.create(with_passwords_moved(file.read_text("utf-8"))))
 
 
 def _own_paths(request: Request, root: DictConfig) -> list[str]:

@@ -14,11 +14,11 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from pu_bench.errors import InputError
 from pu_bench.report.runs import is_of_the_problem
+from pu_bench.secrets import with_passwords_moved
 
 GROUPS = ("dataset", "encoder", "labeling", "noise", "method", "model", "prior", "tuning")
 MOST_CELLS = 100_000
-# These say where and how a sweep runs. They affect no result, and a URI may hold a password, so
-# they are not logged.
+# These say where and how a sweep runs. They affect no result, so they are not logged.
 RUN_CONTROLS = (
     "output_dir",
     "tracking",
@@ -40,6 +40,10 @@ class Request:
     config_dirs: tuple[str, ...] = ()  # as typed
     config_name: str | None = None  # a user's own root config, in one of those folders
     objects: Mapping[tuple[str, str], Any] = field(default_factory=dict)  # by key and name
+
+    def __post_init__(self) -> None:
+        lines = tuple(with_passwords_moved(line, is_override=True) for line in self.overrides)
+        object.__setattr__(self, "overrides", lines)
 
     def plus(self, *overrides: str) -> "Request":
         return replace(self, overrides=(*self.overrides, *overrides))

@@ -7,6 +7,8 @@ a user's files, only the part that the settings can reach counts.
 """
 
 import ast
+import hashlib
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -24,11 +26,12 @@ from pu_bench.experiments.config.metrics import AT_K, MetricFunction
 from pu_bench.experiments.running.outside_reads import named_in
 from pu_bench.experiments.running.reach import reached_from
 from pu_bench.metrics import ALWAYS, BUILT_IN
+from pu_bench.secrets import REFERENCE, revealed
 
 TRAINS = "pu_bench.experiments.running.execution"
 # Training may import these, but they only name, store or show a result, or word an error.
 NOT_TRAINING = re.compile(
-    r"pu_bench\.(api|cli|console|errors|report|saved|tables|columns\.messages"
+    r"pu_bench\.(api|cli|console|errors|report|saved|secrets|tables|columns\.messages"
     r"|experiments\.store|experiments\.config\.(hashing|paths|request))\b"
 )
 
@@ -92,6 +95,10 @@ class CodeHasher:
         A user's module gets a hash for each function or class that leads to it, as "module:name".
         """
         hashes, roots, own = self._whole_hashes(settings, *modules)
+        texts = " ".join(value for _, value in leaves(settings) if isinstance(value, str))
+        hashes = hashes | {
+            f"${m[1]}": _slow_hash(revealed(m[0])) for m in REFERENCE.finditer(texts)
+        }
         if any(isinstance(value, Given) for _, value in leaves(settings)):
             return hashes, own  # what a notebook's object can reach is not known
         parts = {key: code for root in roots for key, code in self._part_hashes(*root).items()}
@@ -148,6 +155,12 @@ class CodeHasher:
     def _own_files(self, modules: Iterable[str]) -> dict[str, Path]:
         files = {n: self._file(n) for n in sorted(modules) if n.split(".")[0] != "pu_bench"}
         return {name: file for name, file in files.items() if file and not is_installed(file)}
+
+
+@cache
+def _slow_hash(secret: str) -> str:
+    """A hash that shows a change, and against which guesses are costly to try."""
+    return hashlib.pbkdf2_hmac("sha256", os.fsencode(secret), b"pu-bench", 200_000).hex()
 
 
 def _module_named_by(path: str) -> str:

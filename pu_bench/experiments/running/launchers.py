@@ -28,6 +28,8 @@ def by_launcher(grid: Grid, tasks: Sequence[Task]) -> Generator[None, None, None
         *kept,
         "hydra/sweeper=basic",
         "hydra.sweeper.params=null",
+        "tracking.uri=null",  # a job never talks to MLflow
+        "tracking.also=[]",
         f"hydra.sweep.dir={literal(grid.folder)}",
         f"output_dir={literal(grid.controls.folder)}",
         f"+task=range({len(tasks)})",

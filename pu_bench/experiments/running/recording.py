@@ -26,6 +26,7 @@ from pu_bench.experiments.store.runs import (
     environment,
     now,
 )
+from pu_bench.secrets import concealed
 from pu_bench.training.devices import resolve_device
 
 
@@ -60,6 +61,8 @@ class Recorder:
         else:
             _add_diagnosis(run, outcome.faults)
             _add_evidence(run, outcome, step.save)
+        for tag in run.tags.keys() & {*outcome.tags, "error", "model_not_saved"}:
+            run.tags[tag] = concealed(run.tags[tag])  # the user's code wrote these
         return run
 
     def _tags_of(self, step: Step) -> dict[str, str]:
@@ -75,6 +78,8 @@ class Recorder:
         tags |= self.own_files.get(condition.place, {})
         if read := opened_files().tag(step.hashes["modules"]):
             tags["files"] = read
+        if revision := condition.pretrained and condition.pretrained.revision():
+            tags["encoder_revision"] = revision
         if cell.portable_key != cell.key:
             tags["portable_cell"] = cell.portable_key
         return tags

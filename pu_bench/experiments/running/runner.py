@@ -1,6 +1,5 @@
 """Train the cells that the store does not hold yet, and log them."""
 
-import sys
 from collections.abc import Generator, Sequence
 from contextlib import closing
 
@@ -16,7 +15,7 @@ from pu_bench.experiments.running.outside_reads import opened_files
 from pu_bench.experiments.running.plan import Step
 from pu_bench.experiments.running.recording import Recorder
 from pu_bench.experiments.running.tasks import Task
-from pu_bench.experiments.running.workers import in_workers
+from pu_bench.experiments.running.workers import can_fork, in_workers
 from pu_bench.experiments.store import pending
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
@@ -68,12 +67,10 @@ def _embed_once(steps: Sequence[Step]) -> None:
 
 def _train(tasks: Sequence[Task], grid: Grid) -> Generator[None, None, None]:
     """Run the tasks, and yield whenever there may be new results to deliver."""
-    # Forks are unsafe on macOS, and once CUDA has started.
     wants_gpu = torch.cuda.is_available() and any(c.config.device != "cpu" for c in grid.cells)
-    can_fork = sys.platform == "linux" and not (wants_gpu or torch.cuda.is_initialized())
     if grid.is_multirun and needs_launcher(grid):
         yield from by_launcher(grid, tasks)
-    elif grid.is_multirun and can_fork and grid.controls.workers != 0:
+    elif grid.is_multirun and grid.controls.workers != 0 and not wants_gpu and can_fork():
         yield from in_workers(tasks, grid.controls.workers)
     else:
         for task in tasks:

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Sequence
@@ -29,6 +30,29 @@ class _Worker:
     task: Task
     process: BaseProcess
     started: int
+
+
+def can_fork() -> bool:
+    """Whether a fork of this process can train.
+
+    On a machine with any accelerator, autograd starts threads at its first use, even on the CPU, and
+    then refuses to run in a fork. torch does not say whether it has, so a fork tries.
+    """
+    if sys.platform != "linux" or torch.cuda.is_initialized():
+        return False
+    trial = multiprocessing.get_context("fork").Process(target=_take_a_gradient)
+    trial.start()
+    trial.join()
+    return trial.exitcode == 0
+
+
+def _take_a_gradient() -> None:
+    try:
+        with torch.inference_mode(False), torch.enable_grad():
+            (2 * torch.ones((), device="cpu", requires_grad=True)).backward()
+    except RuntimeError:
+        os._exit(1)
+    os._exit(0)
 
 
 def in_workers(tasks: Sequence[Task], workers: int | None) -> Generator[None, None, None]:

@@ -16,12 +16,14 @@ from pathlib import Path
 import yaml
 
 from pu_bench.errors import InputError
+from pu_bench.experiments.config.cell import LONGEST_NAME
 from pu_bench.experiments.config.paths import without_folders
 from pu_bench.experiments.store import code, models
 from pu_bench.experiments.store.pending import CELL_TAGS
 from pu_bench.experiments.store.runs import CONFIG, SCORES, Run, environment
 from pu_bench.experiments.store.tracking import LONGEST_VALUE, Store
 from pu_bench.saved import migrate
+from pu_bench.secrets import MASK, likely_secrets
 
 FORMAT = 2
 MANIFEST, RUNS, CODE = "manifest.json", "runs.jsonl", "code"
@@ -33,7 +35,7 @@ def portable(run: Run, store: Store) -> Run:
     paths = [path for kind, path in FILES.items() if kind in run.saved]
     if len(run.tags.get("config", "")) >= LONGEST_VALUE:  # the tag is cut short
         paths.append(CONFIG)
-    run = store.whole(run, paths)
+    run = _without_secrets(store.whole(run, paths))
     files, params, tags = dict(run.files), without_folders(run.params), _own_tags(run)
     config = files.pop(CONFIG).decode() if CONFIG in files else tags.get("config", "")
     if any(params[key] != run.params[key] for key in params if not key.startswith("dataset.")):
@@ -54,8 +56,33 @@ def portable(run: Run, store: Store) -> Run:
     return replace(run, name=name, params=params, tags=tags, files=files, run_id=receipt)
 
 
+def _without_secrets(run: Run) -> Run:
+    """Mask any secret that was typed into a setting, or that an earlier release logged by value."""
+    config = run.files[CONFIG].decode() if CONFIG in run.files else run.tags.get("config", "")
+    secrets = likely_secrets(run.params)
+    if not any(secret in text for secret in secrets for text in (config, *run.params.values())):
+        return run
+
+    def masked(text: str) -> str:
+        for secret in sorted(secrets, key=len, reverse=True):
+            # YAML may have doubled its quotes, and folded it at its spaces.
+            text = re.sub(re.escape(secret).replace("'", "''?").replace("\\ ", r"\s+"), MASK, text)
+        return text
+
+    files = {path: content for path, content in run.files.items() if path != CONFIG}
+    if models.CONTENT in files and models.holds_any(files[models.CONTENT], secrets):
+        del files[models.CONTENT]
+    params = {key: masked(value) for key, value in run.params.items()}
+    tags = {key: masked(value) for key, value in run.tags.items()}
+    tags["config"] = re.sub(r"(?<=: )\*\*\*$", f"'{MASK}'", masked(config), flags=re.MULTILINE)
+    name = masked(run.name)
+    if len(run.name) >= LONGEST_NAME:  # it may be cut short inside the secret
+        name = name.rpartition(" ")[0]
+    return replace(run, name=name, params=params, tags=tags, files=files)
+
+
 def _own_tags(run: Run) -> dict[str, str]:
-    of_the_store = ("mlflow.", "view.", "receipt", code.PATHS)
+    of_the_store = ("mlflow.", "view.", "receipt", "refused_files", code.PATHS)
     return {key: value for key, value in run.tags.items() if not key.startswith(of_the_store)}
 
 
@@ -120,7 +147,7 @@ def _received(run: Run, file: Path) -> Run:
     }
     files[CONFIG] = run.tags.get("config", "").encode(errors="replace")
     if models.CONTENT in files:  # a description could name any code to run, so ours replaces it
-        files[models.DESCRIPTION] = models.description(trusted=[])
+        files |= models.descriptions(trusted=[])
     saved = [kind for kind in run.saved if kind not in FILES or FILES[kind] in files]
     tags = _own_tags(run) | {"imported": file.name, "saved": ",".join(saved)}
     return replace(run, files=files, tags={k: v for k, v in tags.items() if v or k != "saved"})

@@ -4,8 +4,9 @@ MLflow's own file names this module, so it must keep its place.
 """
 
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,12 @@ from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.errors import InputError
 from pu_bench.saved import container
 from pu_bench.saved.names import public_name
-from pu_bench.saved.objects import build, stored_in
+from pu_bench.saved.objects import Stored, build, describe, stored_in, with_texts
+from pu_bench.saved.trees import own_form
 from pu_bench.scoring import ranking_scores
+from pu_bench.secrets import with_references
 
-DESCRIPTION, CONTENT = "model/MLmodel", f"model/{container.FILE}"
+CONTENT = f"model/{container.FILE}"
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,23 @@ class RunModel:
 
 def model_files(preprocessor: Preprocessor, estimator: Any) -> dict[str, bytes]:
     """Raises whatever keeps the model from being saved, or from being opened again."""
-    content = container.dumps({"preprocessor": preprocessor, "estimator": estimator})
+    parts = describe({"preprocessor": preprocessor, "estimator": estimator}, own_form)
+    content = container.write(parts | {"estimator": with_texts(parts["estimator"], _by_reference)})
     build(model := container.read(content))
-    return {CONTENT: content, DESCRIPTION: description(container.foreign_names(model))}
+    return {CONTENT: content} | descriptions(container.foreign_names(model))
+
+
+def _by_reference(text: str) -> str | Stored:
+    """A text that holds a secret is read from the environment when the model is opened."""
+    kept = with_references(text)
+    return text if kept == text else Stored("secret", [kept])
+
+
+def holds_any(content: bytes, texts: Collection[str]) -> bool:
+    """Whether one of these lies in a text of a saved model."""
+    held: list[str] = []
+    with_texts(container.read(content), held.append)
+    return any(text in each for each in held for text in texts)
 
 
 def encoder_names(content: bytes) -> list[str]:
@@ -57,15 +74,26 @@ def encoder_names(content: bytes) -> list[str]:
     return [part.state["name"] for part in parts if part.name == "Pretrained"]
 
 
-def description(trusted: Sequence[str]) -> bytes:
-    """The MLmodel file. `trusted` are the classes beyond scikit-learn's and ours that may be built."""
+def descriptions(trusted: Sequence[str]) -> dict[str, bytes]:
+    """MLflow's files. `trusted` are the classes beyond scikit-learn's and ours that may be built."""
+    python = platform.python_version()
+    # Not pu-bench itself: pip would look for that name in an index, where it may be another's.
+    needs = [line for line in requires("pu-bench") or () if "extra ==" not in line]
     flavor = {
         "loader_module": __name__,
         "data": Path(CONTENT).name,
-        "python_version": platform.python_version(),
+        "python_version": python,
+        "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
         "config": {"trusted": list(trusted)},
     }
-    return yaml.safe_dump({"flavors": {"python_function": flavor}}).encode()
+    files = {
+        "MLmodel": {"flavors": {"python_function": flavor}},
+        "conda.yaml": {"dependencies": [f"python={python}", "pip", {"pip": needs}]},
+        "python_env.yaml": {"python": python, "dependencies": ["-r requirements.txt"]},
+    }
+    texts = {name: yaml.safe_dump(content) for name, content in files.items()}
+    texts["requirements.txt"] = "\n".join([f"# and pu-bench {version('pu-bench')}", *needs, ""])
+    return {f"model/{name}": text.encode() for name, text in texts.items()}
 
 
 def _load_pyfunc(path: str, model_config: Mapping[str, Any]) -> RunModel:

@@ -21,6 +21,7 @@ from pu_bench.saved import migrate
 LIBRARIES = ("pu-bench", "torch", "scikit-learn", "numpy", "hydra-core", "mlflow")
 SCORED = "scored"  # a tag, which is "ranking" if the data set allows no other metric
 RISK, TEST_BY_EPOCH = "train/risk", "test_by_epoch/"  # the metrics that have a value an epoch
+RUN_COLOUR = "mlflow.runColor"  # the tag by which MLflow's UI colours a run
 CONFIG, SCORES = "config.yaml", "scores.csv"
 # A copy of test/accuracy whose step is the noise rate in percent. MLflow draws lines only against
 # steps, and its comparisons open on the metric that was logged first.
@@ -46,7 +47,11 @@ class Run:
     # These two are slow to read, so a run from a store has them only after `Store.whole`.
     curves: dict[str, list[float]] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)  # its artifacts, by path
-    run_id: str = ""  # given by MLflow
+    # Metrics with a value at each of some steps. Only a view's runs of means have any.
+    steps: dict[str, dict[int, float]] = field(default_factory=dict)
+    # These two are given by MLflow.
+    run_id: str = ""
+    experiment_id: str = ""
 
     @property
     def saved(self) -> list[str]:
@@ -78,6 +83,8 @@ class Run:
         points = [(key, value, 0) for key, value in self.metrics.items()]
         for key, values in self.curves.items():
             points += [(key, value, epoch) for epoch, value in enumerate(values, 1)]
+        for key, by_step in self.steps.items():
+            points += [(key, value, step) for step, value in by_step.items()]
         return self.against_noise() + points
 
     def against_noise(self) -> list[tuple[str, float, int]]:
@@ -99,7 +106,8 @@ class Run:
 
     def to_json(self) -> str:
         files = {path: base64.b64encode(content).decode() for path, content in self.files.items()}
-        return json.dumps(vars(self) | {"files": files})
+        fields = {k: v for k, v in vars(self).items() if k not in ("steps", "experiment_id")}
+        return json.dumps(fields | {"files": files})
 
     @classmethod
     def from_json(cls, text: bytes) -> "Run":

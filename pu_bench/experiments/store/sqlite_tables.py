@@ -16,17 +16,27 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pu_bench.experiments.store.client import EXPERIMENT, EXPERIMENT_KIND, ByClient, write_files
+from pu_bench.experiments.store.client import (
+    EXPERIMENT,
+    EXPERIMENT_KIND,
+    ByClient,
+    Refusal,
+    write_files,
+)
 from pu_bench.experiments.store.runs import AGAINST_NOISE, Run, now
 
 # Each with the version of MLflow that brought it.
 TESTED_REVISIONS = {"f4a9b2c7d1e6": (3, 18), "a8f7c2d654e9": (3, 19)}
 
 ENDED = """
-    SELECT run_uuid, runs.name, status, start_time, end_time, tags.value
+    SELECT run_uuid, runs.name, status, start_time, end_time, experiment_id, tags.value
     FROM runs JOIN experiments USING (experiment_id) JOIN tags USING (run_uuid)
     WHERE experiments.name LIKE ? AND tags.key = 'cell' AND status IN ('FINISHED', 'FAILED')
     AND runs.lifecycle_stage = 'active' AND experiments.lifecycle_stage = 'active'
+"""
+TAGGED = """
+    SELECT run_uuid, value FROM tags JOIN runs USING (run_uuid)
+    WHERE key = ? AND experiment_id = ? AND lifecycle_stage = 'active'
 """
 NEW_RUN = """
     INSERT OR IGNORE INTO runs (
@@ -116,7 +126,7 @@ class ByTables(ByClient):
             found = db.execute(ACTIVE_EXPERIMENT, [EXPERIMENT]).fetchone()
         return str(found[0]) if found else super().experiment_id
 
-    def write(self, runs: Mapping[str, Run], resume: bool) -> None:
+    def write(self, runs: Mapping[str, Run], resume: bool) -> list[Refusal]:
         experiment_id = self.experiment_id
         with _transaction(self.file) as db:
             for key, run in runs.items():
@@ -132,6 +142,7 @@ class ByTables(ByClient):
                     insert = f"INSERT INTO {table} (key, value, run_uuid) VALUES (?, ?, ?)"
                     db.executemany(insert, [(*pair, key) for pair in values.items()])
                 _insert_points(db, key, run.ended, run.points())
+        return []
 
     def add_against_noise(self) -> None:
         """As the client does. The metric is also put first, where MLflow's comparisons open."""
@@ -152,6 +163,11 @@ class ByTables(ByClient):
             query = "SELECT run_uuid FROM runs UNION SELECT value FROM tags WHERE key = 'receipt'"
             return {receipt for (receipt,) in db.execute(query)}
 
+    def tagged(self, tag: str) -> dict[str, str]:
+        experiment_id = self.experiment_id
+        with _transaction(self.file) as db:
+            return dict(db.execute(TAGGED, [tag, experiment_id]))
+
     def set_group_tags(self, tag: str, values: Mapping[str, str]) -> None:
         with _transaction(self.file) as db:
             db.execute("DELETE FROM tags WHERE key = ?", [tag])
@@ -163,12 +179,11 @@ class ByTables(ByClient):
         with _transaction(self.file) as db:
             return dict(db.execute(query, [self.experiment_id]))
 
-    def set_experiment_tag(self, key: str, value: str | None) -> None:
+    def set_experiment_tag(self, key: str, value: str) -> None:
         row = (self.experiment_id, key)
         with _transaction(self.file) as db:
             db.execute("DELETE FROM experiment_tags WHERE experiment_id = ? AND key = ?", row)
-            if value is not None:
-                db.execute(NEW_EXPERIMENT_TAG, (*row, value))
+            db.execute(NEW_EXPERIMENT_TAG, (*row, value))
 
     def read(self, cells: Collection[str] | None) -> list[Run]:
         with _transaction(self.file) as db:
@@ -183,8 +198,9 @@ class ByTables(ByClient):
                     _metrics(db, key),
                     _texts(db, "tags", key),
                     run_id=key,
+                    experiment_id=str(experiment_id),
                 )
-                for key, name, status, started, ended, cell in rows
+                for key, name, status, started, ended, experiment_id, cell in rows
                 if cells is None or cell in cells
             ]
 

@@ -6,24 +6,28 @@ import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from filelock import FileLock
 
+from pu_bench.console import warn
 from pu_bench.drafts import drafting
 from pu_bench.errors import InputError, StoreError
 from pu_bench.experiments.config.hashing import digest
-from pu_bench.experiments.store import sqlite_tables
-from pu_bench.experiments.store.client import SQLITE, ByClient, sqlite_uri
+from pu_bench.experiments.store import remote, sqlite_tables
+from pu_bench.experiments.store.client import EXPERIMENT, SQLITE, ByClient, sqlite_uri, write_files
 from pu_bench.experiments.store.empty import empty_store
-from pu_bench.experiments.store.runs import AGAINST_NOISE, RISK, TEST_BY_EPOCH, Run
+from pu_bench.experiments.store.runs import AGAINST_NOISE, RISK, RUN_COLOUR, TEST_BY_EPOCH, Run
+from pu_bench.report.colours import colour_of
 from pu_bench.saved import migrate
+from pu_bench.secrets import concealed, revealed
 
 LONGEST_VALUE = 5000  # MLflow cuts or refuses params and tags not much longer than this
 LONGEST_KEY = 250
+REFUSED = "refused"  # the folder, in `pending`, of the files that a store would not take
 
 
 class RefusedError(StoreError):
@@ -34,6 +38,7 @@ class Store:
     """A SQLite file by default, or whatever `uri` names."""
 
     def __init__(self, uri: str | None, output_dir: Path) -> None:
+        uri = revealed(uri or "")
         self.file: Path | None = None
         if not uri:
             self.file = output_dir / "mlflow.db"
@@ -41,20 +46,28 @@ class Store:
             self.file = Path(unquote(uri.removeprefix(SQLITE))).absolute()
         elif "://" not in uri and Path(uri).suffix in (".db", ".sqlite"):
             self.file = Path(uri).expanduser().absolute()
-        elif urlsplit(uri).scheme in ("", "file") and uri != "databricks":
+        elif uri.startswith("databricks"):
+            raise InputError(
+                "tracking.uri: Databricks is not supported, as it has no experiment named "
+                f"{EXPERIMENT}; give a .db file, a database or an MLflow server"
+            )
+        elif "://" not in uri or uri.startswith("file:"):
             raise InputError(f"tracking.uri={uri}: should be a .db file, a database or a server")
-        self.uri = sqlite_uri(self.file) if self.file else str(uri)
-        self.is_server = self.uri.startswith(("http://", "https://", "databricks"))
+        # Only MLflow gets `uri`, which may hold a password. All else gets `str(self)`.
+        self.uri, self._name = (
+            (sqlite_uri(self.file), str(self.file)) if self.file else remote.address_and_name(uri)
+        )
+        self.is_server = self.uri.startswith(("http://", "https://"))
         self._artifacts = (self.file.parent if self.file else output_dir).absolute() / "artifacts"
+        self._refused: set[str] = set()
         # Where results wait for this store. Each other store has a folder, or it would take them.
-        is_default = self.file == output_dir / "mlflow.db"
-        self.pending = output_dir / "pending" / ("" if is_default else digest(str(self)))
+        self.pending = output_dir / "pending"
+        if self.file != output_dir / "mlflow.db":
+            folders = [self.pending / digest(name) for name in (str(self), migrate.store_name(uri))]
+            self.pending = next(filter(Path.exists, folders[::-1]), folders[0])
 
     def __str__(self) -> str:
-        if self.file:
-            return str(self.file)
-        parts = urlsplit(self.uri)
-        return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()  # no password
+        return self._name
 
     @property
     def exists(self) -> bool:
@@ -62,7 +75,10 @@ class Store:
 
     @cached_property
     def backend(self) -> ByClient:
-        if not self.file:  # a server keeps its own artifacts, and a database keeps none
+        if not self.file:
+            with self.clear_errors():
+                (remote.greet_server if self.is_server else remote.greet_database)(self.uri)
+            # A server keeps its own artifacts, and a database keeps none.
             return ByClient(self.uri, None if self.is_server else self._artifacts.as_uri())
         if not self.exists:
             _create_sqlite(self.file)
@@ -80,6 +96,8 @@ class Store:
                 f"{version('mlflow')} does not use. If an older MLflow wrote it, keep a copy, and "
                 f"run: mlflow db upgrade {shlex.quote(self.uri)} (if a newer one did, upgrade MLflow)"
             )
+        if revision:
+            _say_it_is_slower(self.file)
         return ByClient(self.uri, self._artifacts.as_uri())
 
     @contextmanager
@@ -95,13 +113,19 @@ class Store:
             from mlflow.exceptions import MlflowException
             from sqlalchemy.exc import SQLAlchemyError
 
-            if not isinstance(error, MlflowException | SQLAlchemyError | sqlite3.Error):
+            of_the_store = MlflowException | SQLAlchemyError | sqlite3.Error | ConnectionError
+            if not isinstance(error, of_the_store):
                 raise
-            reason = str(error).splitlines()[0].replace(self.uri.rstrip("/"), str(self))[:400]
+            reason = self._reason(error)
+            cause = error if self.file else None  # its traceback would show the whole address
             is_invalid = getattr(error, "error_code", None) == "INVALID_PARAMETER_VALUE"
             if is_invalid or isinstance(error, sqlite3.IntegrityError):
-                raise RefusedError(f"the MLflow store {self} refuses it: {reason}") from error
-            raise StoreError(f"cannot use the MLflow store {self}: {reason}") from error
+                raise RefusedError(f"the MLflow store {self} refuses it: {reason}") from cause
+            raise StoreError(f"cannot use the MLflow store {self}: {reason}") from cause
+
+    def _reason(self, error: Exception) -> str:
+        text = str(error).replace(self.uri.rstrip("/"), str(self))
+        return concealed(text).strip().partition("\n")[0][:400]
 
     @property
     def experiment_id(self) -> str:
@@ -112,7 +136,20 @@ class Store:
         """Log results, by their receipts. `resume` says that some may be logged already."""
         storable = {receipt: _storable(run, receipt) for receipt, run in runs.items()}
         with self.clear_errors():
-            self.backend.write(storable, resume)
+            refusals = self.backend.write(storable, resume)
+        for receipt, path, error in refusals:
+            self._keep_refused(receipt, path, runs[receipt].files[path], error)
+
+    def _keep_refused(self, receipt: str, path: str, content: bytes, error: Exception) -> None:
+        """Keep a file that the store would not take, and say so once for each name."""
+        folder = self.pending / REFUSED
+        write_files({f"{receipt}/{path}": content}, folder)
+        if path not in self._refused:
+            self._refused.add(path)
+            warn(
+                f"the MLflow store refuses {path}, so runs are logged without it. Each is kept in "
+                f"{folder}, under the run's tag receipt. It said: {self._reason(error)}"
+            )
 
     def runs(self, cells: Collection[str] | None = None) -> list[Run]:
         """The ended runs of these cell keys, or of all, oldest first."""
@@ -151,6 +188,14 @@ _DRIVER_PACKAGES = {
 }
 
 
+@cache
+def _say_it_is_slower(file: Path) -> None:
+    warn(
+        f"the store {file} has a schema of MLflow {version('mlflow')} that pu-bench has not been "
+        "tested on, so runs go through MLflow's client: the results are the same, but slower"
+    )
+
+
 def _as_failed(run: Run) -> Run:
     """Mark as failed an impossible run that is in the store already, so that no mean has it."""
     tags = run.tags | {"error": f"the imported run is impossible: {run.flaw}"}
@@ -166,12 +211,14 @@ def _storable(run: Run, receipt: str) -> Run:
     def text(value: str) -> str:
         return value.encode(errors="replace").decode()[:LONGEST_VALUE]
 
+    colour = {RUN_COLOUR: colour_of(run.params["method"])} if "method" in run.params else {}
     return replace(
         run,
         name=text(run.name),
         params={key(name): text(value) for name, value in run.params.items()},
         metrics={key(name): value for name, value in run.metrics.items()},
-        tags={key(name): text(value) for name, value in run.tags.items()} | {"receipt": receipt},
+        tags={key(name): text(value) for name, value in (colour | run.tags).items()}
+        | {"receipt": receipt},
     )
 
 

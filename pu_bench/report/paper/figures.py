@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pu_bench.report.figures import BANDS, BARS, STYLES, Chart, draw_bars, keep_to_percent, panels
+from pu_bench.report.colours import colour_of
+from pu_bench.report.figures import BANDS, BARS, Chart, draw_bars, keep_to_percent, panels
 from pu_bench.report.paper.readings import ABLATION, METHODS, Reading, published, title
 from pu_bench.report.runs import column, percent, where
 from pu_bench.report.statistics import METRICS
@@ -53,7 +54,7 @@ def _against_noise(grid: pd.DataFrame, metric: str) -> "Figure":
         printed = where(published("tables_2_4"), {"dataset": dataset})
         if metric in printed and len(printed):
             for method, rows in printed.groupby("method"):
-                ax.plot(rows["noise.rate"], rows[metric], "--", color=STYLES[method][0], lw=0.9)
+                ax.plot(rows["noise.rate"], rows[metric], "--", color=colour_of(method), lw=0.9)
             ax.plot([], [], "--", color="0.3", lw=0.9, label="as published")
     keep_to_percent(figure)
     return figure

@@ -7,9 +7,9 @@ import pandas as pd
 from pu_bench.report.paper.readings import METHODS, Reading, published, readings, title
 from pu_bench.report.runs import Tally, column, percent, where
 from pu_bench.report.statistics import METRICS, by_seed, mean_and_std, summarise
-from pu_bench.report.tables import PUBLISHED, Table, summary_table
+from pu_bench.report.tables import Table, summary_table
 from pu_bench.report.views import View, groups
-from pu_bench.report.wording import number
+from pu_bench.report.wording import PUBLISHED, number
 
 TABLE_NUMBERS = {"synthetic": 2, "heart": 3, "mnist": 4}
 RESULT_METRICS = ("accuracy", "precision", "recall", "roc_auc")

@@ -36,21 +36,21 @@ function groupBy(items, keyOf) {
 
 const choice = { metric: data.metrics[0]?.name };
 
-function chooseAxis(name) {
+function chooseAxis(name, kept = {}) {
   choice.axis = data.keys.find((key) => key.name === name);
-  choice.scale = choice.axis.scales[0];
+  choice.scale = kept.scale ?? choice.axis.scales[0];
   const others = data.keys.filter((key) => key !== choice.axis);
   const free = others.filter((key) => key.only === null && key.name !== "dataset");
   const ofMethod = free.filter((key) => key.name.startsWith("method"));
   const lines = ofMethod.length ? ofMethod : free.slice(0, 1);
   const roleOf = (key) => (key.only !== null ? ONLY + key.only : lines.includes(key) ? LINES : PANELS);
-  choice.roles = new Map(others.map((key) => [key, roleOf(key)]));
+  choice.roles = new Map(others.map((key) => [key, new Map(kept.roles).get(key.name) ?? roleOf(key)]));
   showChoices();
 }
 
 // `options` are pairs of a value and its label.
 function addMenu(parent, label, name, options, chosen, choose) {
-  const menu = add(add(parent, "label", {}, label), "select", { name });
+  const menu = add(add(parent, "label", {}, label), "select", { name, autocomplete: "off" }); // or Back would set it, and not the plot
   for (const [value, text = value] of options) add(menu, "option", { value }, text);
   menu.value = chosen;
   menu.onchange = () => {
@@ -77,6 +77,8 @@ const seeTruth = (points) => points.every((point) => point.seesTrueLabels);
 const rounded = (number) => String(Number(number.toPrecision(4)));
 
 function draw() {
+  const roles = [...choice.roles].map(([key, role]) => [key.name, role]);
+  history.replaceState({ ...choice, axis: choice.axis.name, roles }, ""); // for Back and a reload
   const metric = data.metrics.find((each) => each.name === choice.metric);
   const held = [...choice.roles].filter(([, role]) => role.startsWith(ONLY));
   const wanted = data.points
@@ -203,10 +205,12 @@ function drawPoint(group, point, look, x, y) {
 
 if (data.metrics.length) {
   const free = data.keys.filter((key) => key.only === null), axes = emptied("axes");
-  const first = free.find((key) => key.name === "noise.rate") ?? free.find((key) => key.scales.length) ?? data.keys.at(-1);
+  const isKept = data.metrics.some((m) => m.name === history.state?.metric), kept = isKept ? history.state : {};
+  choice.metric = kept.metric ?? choice.metric;
+  const first = data.keys.find((key) => key.name === kept.axis) ?? free.find((key) => key.name === "noise.rate") ?? free.find((key) => key.scales.length) ?? data.keys.at(-1);
   addMenu(axes, "Metric", "metric", data.metrics.map((m) => [m.name, m.label]), choice.metric, (name) => (choice.metric = name));
   addMenu(axes, "Against", "against", data.keys.map((key) => [key.name]), first.name, chooseAxis);
-  chooseAxis(first.name);
+  chooseAxis(first.name, kept);
   draw();
   addEventListener("resize", draw);
 } else {

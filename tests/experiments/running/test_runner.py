@@ -6,6 +6,8 @@ import os
 import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -121,3 +123,21 @@ def test_a_moved_folder_resumes_and_a_deleted_run_is_trained_again(cli, store):
     assert (plan.count("\nreuse "), plan.count("\ntrain "), len(results("moved"))) == (5, 1, 5)
     assert "5 reused, 1 to train" in cli(SWEEP, "output_dir=moved").out
     assert not Path("outputs").exists()
+
+
+@pytest.mark.slow
+def test_a_sweep_runs_once_autograd_has_started_threads_for_a_device(tmp_path, store):
+    """torch's Python back end stands in for a GPU, which the fit does not even use."""
+    program = """
+import torch
+torch.utils.backend_registration._setup_privateuseone_for_python_backend()
+import pu_bench
+from pu_bench.data.datasets import toy_problem
+pu_bench.make_estimator("vpu", device="cpu", epochs=1).fit(*toy_problem()[:2])
+grid = {"dataset": "heart", "method": "vpu", "device": "cpu", "seed": [0, 1], "trainer.epochs": 1}
+print(*pu_bench.sweep(grid, progress=False)["status"])
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["finished"] * 2, done.stderr

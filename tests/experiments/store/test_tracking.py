@@ -49,8 +49,24 @@ def test_very_long_settings_are_logged(cli, store):
 def test_a_store_of_an_untested_revision_goes_through_the_client(cli, store, monkeypatch):
     monkeypatch.setattr(sqlite_tables, "TESTED_REVISIONS", {})
     monkeypatch.delattr(sqlite_tables, "ByTables")
-    assert "1 new" in cli("run", HEART).out
-    assert "1 reused" in cli("run", HEART).out
+    first, second = cli("run -m", HEART), cli("run", HEART)
+    assert ("1 new" in first.out, "1 reused" in second.out) == (True, True)
+    assert first.err.count("the same, but slower") == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("tracking.uri=databricks://lab", "Databricks is not supported"),
+        (
+            "-m hydra/sweeper=optuna hydra.sweeper.storage=sqlite:///o.db",
+            "Leave it out",
+        ),
+    ],
+)
+def test_a_store_that_cannot_work_is_refused_in_one_line(cli, line, cause):
+    reply = cli("run", HEART, line)
+    assert (reply.code, reply.err.count("\n"), cause in reply.err) == (2, 1, True)
 
 
 def test_a_store_of_a_newer_mlflow_is_refused_though_its_revision_is_tested(
