@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from pu_bench.experiments.store.views import NAME_COLUMN
 from pu_bench.report.colours import colour_of
 
 pytestmark = pytest.mark.slow
@@ -80,9 +81,10 @@ def on_screen(page, link=None, metric="test/accuracy"):
     rows = {}  # a row comes in parts, since its first columns are pinned
     for place, cells in page.locator(".ag-row").evaluate_all(CELLS):
         rows.setdefault(place, {}).update(cells)
-    names = [row["attributes.`Run Name`"].strip().removeprefix("Group: ") for row in rows.values()]
+    # A name follows its colour, which is there for screen readers.
+    names = (re.search(r"#\w+\s+(?:Group: )?(.*)", row[NAME_COLUMN])[1] for row in rows.values())
     values = (float(row[column].split()[0]) for row in rows.values())
-    return dict(zip((name.splitlines()[0] for name in names), values, strict=True))
+    return dict(zip(names, values, strict=True))
 
 
 def means(file, name):
@@ -189,9 +191,7 @@ def test_two_methods_are_compared_on_accuracy(page, served):
         page.screenshot(path=Path(folder, "two_methods.png"))
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("Comparing 8 Runs")).to_be_visible()
-    expect(
-        page.locator(".js-plotly-plot .axis-title", has_text=re.compile("^accuracy$"))
-    ).to_be_visible()
+    expect(page.get_by_title("accuracy", exact=True).first).to_be_visible()  # the chosen metric
     expect(page.get_by_role("link", name="Model registry")).to_be_visible()  # GenAI's menu has none
 
 

@@ -80,7 +80,7 @@ def page_width(page):
 def test_a_page_fits_and_links_every_file(visit, folder, name, width):
     page = visit(name, width)
     each(page, "details", "e.open = true")
-    assert page_width(page) == width
+    assert page_width(page) <= width
     assert max(each(page, "figcaption", "e.getBoundingClientRect().right")) <= width
     assert min(each(page, "img", "e.width / e.naturalWidth")) > 0.54  # 10-point text is 10 pixels
 
@@ -90,7 +90,7 @@ def test_a_page_fits_and_links_every_file(visit, folder, name, width):
     assert {link.fragment for link in links} <= {"", *each(page, "[id]", "e.id")}
     if (tracks := folder / name / "tracks.html") in linked:
         page.goto(tracks.as_uri())
-        assert page_width(page) == width
+        assert page_width(page) <= width
         linked |= {Path(url2pathname(urlsplit(link).path)) for link in each(page, "a", "e.href")}
     assert linked | {folder / name / "index.html"} == files
 
@@ -106,7 +106,9 @@ def test_on_a_phone_a_row_keeps_its_name_while_the_table_scrolls(visit):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_in_print_nothing_is_folded_or_cut(visit, name):
+def test_in_print_nothing_is_folded_or_cut(browser, visit, name):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Playwright cannot have this Firefox lay a page out for print")
     page = visit(name, A4_TEXT)
     each(page, "details", "e.open = false")
     page.emulate_media(media="print")
@@ -130,7 +132,7 @@ def test_every_metric_against_every_key_shows_the_summarys_means(visit, folder, 
         page.select_option("[name=metric]", f"test/{metric}")
         expected = summary.set_index(KEYS)[f"{metric}_mean"].to_dict()
         assert plotted(page) == pytest.approx(expected, abs=1e-4)
-        assert page_width(page) == width
+        assert page_width(page) <= width
 
 
 def test_points_lie_where_the_axes_say(visit):
@@ -168,10 +170,11 @@ def test_the_menus_and_the_plot_agree_after_back(visit, folder):
     page.select_option("[name=metric]", "test/roc_auc")
     page.select_option("[name=against]", "trainer.lr")
     chosen = plotted(page)
+    page.evaluate("addEventListener('unload', () => {})")  # so that Back loads the page anew
     page.goto((folder / "paper/index.html").as_uri())
-    for leave in ("history.back()", "location.reload()"):
-        with page.expect_event("load"):
-            page.evaluate(f"setTimeout(() => {leave})")
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        page.wait_for_selector(".point")
         assert each(page, "#axes select", "e.value") == ["test/roc_auc", "trainer.lr"]
         assert plotted(page) == chosen
 

@@ -21,18 +21,16 @@
   restoreView();
   addEventListener("popstate", restoreView);
 
-  // A view does not say whether it opens on its chart or its table, so the menu would keep either.
-  for (const name of ["pushState", "replaceState"]) {
-    const navigate = history[name].bind(history);
-    history[name] = (state, title, address) => {
-      const view = viewOf(String(address));
-      if (!view || view === viewOf(location.href)) return navigate(state, title, address);
-      const query = queryOf(String(address));
-      query.set("compareRunsMode", view.startsWith("noise-") ? "CHART" : "TABLE");
-      navigate(state, title, withQuery(String(address), query));
-      dispatchEvent(new PopStateEvent("popstate", { state }));
-    };
-  }
+  // The menu opens every view on its table, since a view cannot say that it is a chart.
+  const navigate = history.pushState.bind(history);
+  history.pushState = (state, title, address) => {
+    const view = viewOf(String(address));
+    if (!view?.startsWith("noise-") || view === viewOf(location.href)) return navigate(state, title, address);
+    navigate(state, title, `${address}&compareRunsMode=CHART`);
+    // The UI goes on from the address that it asked for, so it must start again from this one.
+    history.replaceState = () => {};
+    location.reload();
+  };
 
   // The UI keeps the colours of groups in the browser, and reads them once, as it starts.
   const asked = new XMLHttpRequest();

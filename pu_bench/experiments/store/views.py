@@ -118,7 +118,7 @@ def _by_noise(runs: Sequence[Run]) -> pd.Series:
 def _run_of_means(name: str, runs: Sequence[Run], metrics: Sequence[str], colour: str) -> Run:
     """With no metrics to average, it has the line against noise."""
     values = pd.DataFrame([run.metrics for run in runs]).reindex(columns=metrics).mean().dropna()
-    means = {MEAN + str(metric): float(mean) for metric, mean in values.items()}
+    means = {MEAN + str(metric): round(float(mean), 6) for metric, mean in values.items()}
     line = {} if metrics else {MEAN + AGAINST_NOISE: _by_noise(runs).to_dict()}
     means[f"{MEAN}runs"], time = len(runs), max(run.ended for run in runs)
     return Run(name, "FINISHED", time, time, {}, means, {RUN_COLOUR: colour}, steps=line)
