@@ -23,14 +23,18 @@ IN_URL = (
     ),
     re.compile(r"""(?P<before>https?://)(?P<secret>[^:/@\s{]+)(?=(?P<host>@[^/\s'",?\]]*))"""),
     re.compile(
-        r"""(?P<before> [?&;] [\w-]* (?:password|pwd|token|secret|key|signature) \\?= )
+        r"""(?P<before> [?&;]
+        (?: [\w-]* (?:password|pwd|token|secret|signature|(?:api|access)[_-]?key) | key )
+        \\?= )
         (?P<secret> [^&'"\s]+ ) (?P<host>)""",
         re.VERBOSE | re.IGNORECASE,
     ),
 )
 NAMED_AS_SECRET = re.compile(
-    r"((api|access|private|secret)[_-]?key|(^|[._])(token|secret|password|credentials?))$", re.I
+    r"(?i:(api|access|private|secret)[_-]?key|(^|[._])(token|secret|password|credentials?|authorization))$"
+    r"|(^|_)KEY$"
 )
+UNUSUAL = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s/~.]{12,}")
 
 _references: dict[str, str] = {}  # by the value of each secret that this process has met
 
@@ -59,7 +63,8 @@ def with_passwords_moved(text: str, is_override: bool = False) -> str:
         variable = f"{OURS}{zlib.crc32(url.encode(errors='replace')):08X}"
         escapes = r"""\\(['"()\[\]{}:=, ])"""  # Hydra's
         secret = re.sub(escapes, r"\1", found["secret"]) if is_override else found["secret"]
-        os.environ[variable] = secret
+        while os.environ.setdefault(variable, secret) != secret:  # a sweep may have several
+            variable += "_"
         return found["before"] + reference_to(variable)
 
     for pattern in IN_URL if "://" in text else ():
@@ -72,7 +77,8 @@ def revealed(text: str) -> str:
 
     def value(found: re.Match[str]) -> str:
         if found[1] not in os.environ:
-            raise LookupError(f"the environment variable {found[1]} is not set")
+            meaning = ", which stands for the password in a URL," * found[1].startswith(OURS)
+            raise LookupError(f"the environment variable {found[1]}{meaning} is not set")
         reference_to(found[1])
         return os.environ[found[1]]
 
@@ -91,6 +97,12 @@ def with_references(text: str) -> str:
     return text
 
 
+def is_plain_word(value: str, *names: str) -> bool:
+    """Whether a value is a choice such as `rbf`, under names that do not suggest a secret."""
+    is_suspect = re.search("key|token|secret|pass|pw|auth|cred", " ".join(names), re.IGNORECASE)
+    return bool(re.fullmatch("[a-z_]{1,12}", value)) and not is_suspect
+
+
 def likely_secrets(settings: Mapping[str, str]) -> set[str]:
     """The values that may be secrets, among settings that were not recorded by reference.
 
@@ -98,19 +110,18 @@ def likely_secrets(settings: Mapping[str, str]) -> set[str]:
 
     Examples
     --------
-    >>> likely_secrets({"method.api_key": "sk-123456", "method.token_pattern": "[a-z]+'s"})
-    {'sk-123456'}
+    >>> sorted(likely_secrets({"api_key": "sk-123456", "token_pattern": "[a-z]+'s"} | {
+    ...     "steps": "[{'token': 'abcdefg'}]"}) - likely_secrets({}))
+    ['abcdefg', 'sk-123456']
     """
-    named = {v for k, v in (*settings.items(), *os.environ.items()) if NAMED_AS_SECRET.search(k)}
+    text = "\n".join(settings.values())
+    inner = re.findall(r"'([\w-]+)': '([^']+)'", text)  # a list of nodes is logged as one text
+    pairs = (*settings.items(), *inner, *os.environ.items())
+    named = {value for name, value in pairs if NAMED_AS_SECRET.search(name)}
     # An ordinary word, a number or a path may be in the environment by chance.
-    unusual = (
-        v for v in os.environ.values() if re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[^\s/~.]{12,}", v)
-    )
-    texts = [text for text in settings.values() if "://" in text]
-    in_urls = {
-        found["secret"] for text in texts for each in IN_URL for found in each.finditer(text)
-    }
-    found = named | in_urls | set(unusual).intersection(settings.values())
+    unusual = {value for value in os.environ.values() if value in text and UNUSUAL.fullmatch(value)}
+    in_urls = {found["secret"] for each in IN_URL if "://" in text for found in each.finditer(text)}
+    found = named | unusual | in_urls
     return {value for value in found if len(value) >= SHORTEST and "${" not in value}
 
 

@@ -6,6 +6,8 @@ import json
 import os
 import random
 import string
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -98,7 +100,7 @@ def test_a_store_that_holds_a_key_does_not_pass_it_on(cli, client, store, monkey
     """A key that is typed is logged by value, as all were once."""
     monkeypatch.setattr("pu_bench.secrets._references", {})
     monkeypatch.setenv("MY_KEY", KEY if name == "header" else "another")
-    typed = f"method.api_key={KEY if name == 'api_key' else 'sk-'} method.header={KEY}"
+    typed = f"method.api_key={KEY if name == 'api_key' else 'sk-'} method.header=Bearer-{KEY}"
     assert cli(RUN, typed, "save=[model]").code == 0
     assert leaks(KEY)
     assert cli("export sent/runs.zip").code == 0
@@ -162,3 +164,37 @@ def test_a_launchers_files_hold_no_secret(cli, client):
     assert reply.code == 0
     assert list(Path().rglob("*_submitted.pkl"))
     assert leaks("planted", reply) == []
+
+
+def test_swept_urls_stay_apart_whatever_they_hold(cli, client):
+    urls = ["http://lab/a?sort_key=age", "http://lab/a?token=first1", "http://lab/a?token=second"]
+    line = ",".join(f"'{url}'" for url in urls)
+    request = Request(("method=client", f"method.header={line}"), True, ("conf",))
+    sys.path.append(str(Path.cwd()))
+    swept = Grid(request).cells
+    assert [cell.estimator().header for cell in swept] == urls
+    assert ["first1" in str(cell.params) for cell in swept] == [False] * 3
+
+
+def test_a_plain_word_from_the_environment_is_a_setting(cli, client, monkeypatch):
+    monkeypatch.setenv("STYLE", "rbf")
+    cli(RUN, ["method.header=${oc.env:STYLE}"])
+    assert pu_bench.load_runs()["method.header"].tolist() == ["rbf"]
+
+
+def test_a_file_with_a_password_is_not_included_in_an_export(cli, client):
+    with Path("conf/method/client.yaml").open("a") as file:
+        file.write("\n# postgresql://ada:Zq81planted@lab/runs")
+    cli(RUN)
+    assert "holds a password" in cli("export runs.zip --with-code").err
+    assert not Path("runs.zip").exists()
+
+
+@pytest.mark.slow
+def test_a_traceback_holds_no_secret(cli, client, write):
+    write("loads.py", "def load(token):\n    raise RuntimeError(f'401 for {token}')")
+    write("conf/dataset/mine.yaml", "_target_: loads.load\ntoken: ${oc.env:MY_KEY}")
+    command = [sys.executable, "-m", "pu_bench", "run", "--config-dir=conf", "dataset=mine"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "401 for ${oc.env:MY_KEY}" in done.stderr
+    assert "planted" not in done.stderr

@@ -1,10 +1,9 @@
-"""`pu-bench export` and `import`: runs from one store to another, through a file."""
+"""`pu-bench export`: runs from a store to a file, which `importing.py` reads."""
 
 import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from pu_bench.api.reports import stores_of
@@ -18,11 +17,10 @@ from pu_bench.experiments.config.paths import without_folders
 from pu_bench.experiments.config.request import MEASURES, RUN_CONTROLS, Request, top_key
 from pu_bench.experiments.running.own_files import OwnFiles
 from pu_bench.experiments.store import archives, code
+from pu_bench.experiments.store.portable import portable
 from pu_bench.experiments.store.records import latest
 from pu_bench.experiments.store.runs import Run
-from pu_bench.experiments.store.tracking import Store
-
-RUNS_A_BATCH = 50
+from pu_bench.secrets import without_passwords
 
 
 def export_runs(file: Path, request: Request, with_code: bool = False) -> None:
@@ -33,15 +31,15 @@ def export_runs(file: Path, request: Request, with_code: bool = False) -> None:
         raise InputError(f"{file} exists, and is not an export; name another file")
     stores = stores_of(_unchanged_grid(request))
     held = [(run, store) for store in stores for run in store.runs()]
-    if not (runs := _selected(list(latest(run for run, _ in held).values()), request)):
+    if not (runs := selected(list(latest(run for run, _ in held).values()), request)):
         which = f" with {' '.join(request.changes)}" if request.changes else ""
         raise InputError(f"the store {stores[0]} has no runs{which} to export")
     _require_distinct_files(runs)
     own_files = _own_files(runs, request, with_code)
     store_of = {run.run_id: store for run, store in reversed(held)}
-    portable = (archives.portable(run, store_of[run.run_id]) for run in runs)
+    sent = (portable(run, store_of[run.run_id]) for run in runs)
     with drafting(file.absolute().parent) as draft:
-        archives.write_archive(portable, draft / file.name, own_files, with_code)
+        archives.write_archive(sent, draft / file.name, own_files, with_code)
     say(f"Exported {len(runs):,} runs: {file} ({file.stat().st_size / 1e6:.2f} MB)")
     if own_files:
         names = ", ".join(own.name for own in own_files)
@@ -61,31 +59,17 @@ def _own_files(runs: Sequence[Run], request: Request, with_code: bool) -> list[c
             f"cannot include {', '.join(absent)}: no longer where the runs were made. Name the "
             "experiment and its --config-dir, or leave out --with-code"
         )
+    for own in found if with_code else ():
+        if without_passwords(text := (own.content or b"").decode(errors="replace")) != text:
+            raise InputError(
+                f"cannot include {own.name}: a URL in it holds a password. Give that as "
+                "${oc.env:NAME}, or leave out --with-code"
+            )
     if edited := [own.name for own in found if own.was_edited]:
         warn(
             f"edited since some of the runs were made: {', '.join(edited)}. The export has both hashes"
         )
     return found
-
-
-def import_runs(file: Path, request: Request) -> None:
-    """Log the file's runs that the store lacks, or those of them that the overrides select."""
-    if not file.is_file():
-        raise InputError(f"there is no file at {file}; give one that pu-bench export wrote")
-    # The whole file is read first, so that a damaged one adds nothing.
-    offered = _selected([replace(run, files={}) for run in archives.read_archive(file)], request)
-    if not offered:
-        raise InputError(f"{file} has no runs with {' '.join(request.overrides)}")
-    controls = _unchanged_grid(request).controls
-    store = Store(controls.tracking.uri, controls.folder)
-    with store.clear_errors():
-        new = {run.run_id for run in offered} - store.backend.receipts()
-    waiting = (run for run in archives.read_archive(file) if run.run_id in new)
-    while batch := {run.run_id: run for run in islice(waiting, RUNS_A_BATCH)}:
-        store.log(batch, resume=True)
-    say(f"Imported {len(new):,} runs into {store}; {len(offered) - len(new):,} were there already")
-    if count := archives.included_files(file):
-        say(f"The zip's folder code/ has {count} of its author's files. None was unpacked or run")
 
 
 def _is_an_export(file: Path) -> bool:
@@ -98,7 +82,7 @@ def _unchanged_grid(request: Request) -> Grid:
     return Grid(replace(request, overrides=lines))
 
 
-def _selected(runs: list[Run], request: Request) -> list[Run]:
+def selected(runs: list[Run], request: Request) -> list[Run]:
     """The runs of an experiment's cells, or else those whose params have the overrides' values."""
     if any(line.startswith("experiment=") for line in request.overrides):
         keys = {cell.key for cell in Grid(replace(request, multirun=True)).cells}

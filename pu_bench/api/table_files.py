@@ -2,10 +2,11 @@
 
 import warnings
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pu_bench.columns.files import read
+from pu_bench.columns.files import read, read_in_pieces
 from pu_bench.columns.options import Notation, ReadOptions
 from pu_bench.console import say, warn
 from pu_bench.drafts import drafting
@@ -78,17 +79,19 @@ def predict_file(
     **wanted: Any,
 ) -> None:
     """Score a file with the model saved in the folder `model`."""
-    from pu_bench.columns.frames import origin
+    from pu_bench.tables import streaming
     from pu_bench.tables.model import Wanted, load
 
     writing.check_file(out, overwrite)
-    fitted = load(model)
-    frame = read(file, options, fitted.featurizer.schema.kinds)
-    (kept, added, cautions), target = fitted.score(frame, notation, Wanted(**wanted)), out.resolve()
+    fitted, target = load(model), out.resolve()
+    names = fitted.featurizer.schema.kinds
+    pieces = partial(read_in_pieces, file, options, names, streaming.PIECE_SIZE)
     with drafting(target.parent) as draft:
-        writing.write_rows(frame.iloc[kept], added, draft / target.name)
-    for caution in cautions:
+        done = streaming.score_pieces(
+            fitted, pieces, notation, Wanted(**wanted), draft / target.name
+        )
+    for caution in done.cautions.values():
         warn(caution.text)
-    rows = "1 row" if len(frame) == 1 else f"{len(frame):,} rows"
-    top = f", and kept the top {len(kept):,}" if len(kept) < len(frame) else ""
-    say("\n".join([*origin(frame).notes, f"Scored {rows}{top}: {out}"]))
+    rows = "1 row" if done.rows == 1 else f"{done.rows:,} rows"
+    top = f", and kept the top {done.written:,}" if done.written < done.rows else ""
+    say("\n".join([*done.notes, f"Scored {rows}{top}: {out}"]))

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from pu_bench.data.datasets import Dataset
-from pu_bench.experiments.running.sources import data_hash
+from pu_bench.experiments.store.data_hash import data_hash
 from pu_bench.experiments.store.runs import CONFIG, Run, environment, now
 from pu_bench.experiments.store.tracking import Store
 from pu_bench.tables.result import TableFit

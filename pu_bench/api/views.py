@@ -19,7 +19,7 @@ from pu_bench.report.statistics import USUAL_METRICS
 from pu_bench.report.study import Asked, Study
 from pu_bench.report.views import View, groups
 from pu_bench.report.writing import find_study
-from pu_bench.secrets import without_passwords
+from pu_bench.secrets import MASK, without_passwords
 
 SWEEP = "sweep-"
 
@@ -60,7 +60,10 @@ def save_sweep_view(
         port, hint = running_port(store), ""
         if not (port or store.is_server):
             port = free_port(None)
-            hint = f" (once `{_ui_command(grid, port)}` runs)"
+            command = _ui_command(grid, port)
+            hint = (
+                f" (once `{command}` runs{f', with the password for {MASK}' * (MASK in command)})"
+            )
         say(f"View: {link(store, port or 0, views.address(store, key))}{hint}")
 
 
@@ -82,6 +85,8 @@ def ui(request: Request, port: int | None) -> None:
         raise InputError(
             f"there is no store at {store}; run pu-bench reproduce, or set output_dir or tracking.uri"
         )
+    with _optional():
+        store.log_kept()
     titles = _listed_views(request, store)
     port = 0 if store.is_server else free_port(port)
     say(f"Runs: {link(store, port, views.address(store, None))}")

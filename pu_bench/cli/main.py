@@ -5,13 +5,16 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from traceback import format_exception
 
 from pu_bench.cli.own_file import fit, predict
 from pu_bench.cli.sweeps import GROUPS, export, import_, report, reproduce, run, ui
 from pu_bench.columns.messages import LIST_ITEM
 from pu_bench.errors import CellsFailedError, InputError
+from pu_bench.secrets import concealed
 
 
 def list_options(arguments: list[str]) -> None:
@@ -54,6 +57,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as on Ctrl-C
     try:
         COMMANDS[command](words[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # a reader such as `head` has seen enough
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or Python's exit would fail
+        return 128 + 13  # as if SIGPIPE had ended it
     except (InputError, CellsFailedError, OSError) as error:
         if os.environ.get("HYDRA_FULL_ERROR") == "1":
             raise
@@ -83,6 +92,10 @@ def program() -> int:
     """`main`, as a whole process."""
     # Collecting garbage among torch's and MLflow's objects takes seconds, at start-up and at exit.
     gc.set_threshold(100_000, 20, 100)
+    # A user's code may quote its secret in a warning, or in an error that ends the command.
+    usual_warning = warnings.formatwarning
+    warnings.formatwarning = lambda *parts, **named: concealed(usual_warning(*parts, **named))
+    sys.excepthook = lambda *error: sys.stderr.write(concealed("".join(format_exception(*error))))
     if may_need_a_new_store(sys.argv[1:]):
         from pu_bench.experiments.store.empty import start_making
 

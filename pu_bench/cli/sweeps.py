@@ -116,9 +116,9 @@ def import_(arguments: list[str]) -> None:
     parser = _parser(import_, SELECTING, file="one that export wrote")
     parsed = parser.parse_intermixed_args(arguments)
 
-    from pu_bench.api import sharing
+    from pu_bench.api import importing
 
-    sharing.import_runs(parsed.file, _request(parsed))
+    importing.import_runs(parsed.file, _request(parsed))
 
 
 def _parser(

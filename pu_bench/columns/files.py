@@ -1,6 +1,7 @@
 """Read a file into a DataFrame. Cells stay text as they were typed, unless the format has types."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
 from itertools import takewhile
 from pathlib import Path
 
@@ -21,17 +22,40 @@ def read(path: Path, options: ReadOptions, names: Collection[str] = ()) -> pd.Da
 
     `names` are some of its columns, by which the header and a workbook's sheet are found.
     """
-    header, body, notes = read_rows(path, options, () if options.no_header else names)
+    (frame,) = read_in_pieces(path, options, names, formats.MOST_BYTES)
+    return frame
+
+
+def read_in_pieces(
+    path: Path, options: ReadOptions, names: Collection[str], size: int
+) -> Iterator[pd.DataFrame]:
+    """The same, in pieces of about `size` bytes. The last is no shorter, and has the file's notes."""
+    pieces = formats.read_format(path, options, () if options.no_header else names, size)
+    header, body, notes = _header_and_body(path, options, next(pieces))
     if not options.no_header:
         headers.require_header(str(path), header, names, is_given=bool(options.header_row))
-    return as_frame(path, header, body, notes)
+    held, before, odd_rows = [body], 0, Counter[str]()
+    for piece in pieces:
+        held.append(_header_and_body(path, options, piece)[1])
+        if len(held) == 3:
+            frame = _filled(header, held.pop(0), odd_rows, is_whole=False)
+            if len(frame):
+                yield _named(frame, Origin(str(path), (), _row_names(header), before, False))
+            before += len(frame)
+    yield as_frame(path, header, pd.concat(held, ignore_index=True), notes, before, odd_rows)
 
 
 def read_rows(
     path: Path, options: ReadOptions, names: Collection[str]
 ) -> tuple[list[str], pd.DataFrame, list[str]]:
     """A file's header, the rows below it, and notes on what was skipped."""
-    rows = formats.read_format(path, options, names)
+    (rows,) = formats.read_format(path, options, names)
+    return _header_and_body(path, options, rows)
+
+
+def _header_and_body(
+    path: Path, options: ReadOptions, rows: pd.DataFrame
+) -> tuple[list[str], pd.DataFrame, list[str]]:
     if rows.empty:
         raise InputError(f"{path} has no rows")
     if not pd.api.types.is_integer_dtype(rows.columns):  # the format names its columns
@@ -45,8 +69,29 @@ def read_rows(
     return rows.iloc[0].tolist(), rows.iloc[1:], notes
 
 
-def as_frame(path: Path, header: list[str], body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Name the columns, and drop what is blank."""
+def as_frame(
+    path: Path,
+    header: list[str],
+    body: pd.DataFrame,
+    notes: list[str],
+    before: int = 0,
+    odd_rows: Counter[str] | None = None,
+) -> pd.DataFrame:
+    """The table of a file's last rows, which are all unless some came `before`."""
+    odd_rows = odd_rows or Counter()
+    frame = _filled(header, body, odd_rows, is_whole=not before)
+    if not (before or len(frame)):
+        raise InputError(f"{path} has a header and no rows")
+    notes = [*notes, *(f"{count:,} {words}" for words, count in odd_rows.items() if count)]
+    frame = _named(frame, Origin(str(path), tuple(notes), _row_names(header), before))
+    _refuse_totals(path, frame)
+    return frame
+
+
+def _filled(
+    header: list[str], body: pd.DataFrame, odd_rows: Counter[str], is_whole: bool
+) -> pd.DataFrame:
+    """Name the columns, drop what is blank, and count in `odd_rows` what the user should know of."""
     header = [" ".join(name.split()) for name in header]
     is_filled, is_kept, broken = np.zeros(len(body), bool), [], 0
     for name, (_, column) in zip(header, body.items(), strict=True):
@@ -56,23 +101,21 @@ def as_frame(path: Path, header: list[str], body: pd.DataFrame, notes: list[str]
             filled = ~cells.is_among(text, ["", "-"])
             broken += cells.contains(text, "\n").sum()
         is_filled |= filled
-        is_kept.append(bool(name) or filled.any())
-    if not is_filled.any():
-        raise InputError(f"{path} has a header and no rows")
-    if skipped := np.sum(~is_filled):
-        notes = [*notes, f"{skipped:,} empty rows were skipped"]
-    if broken:
-        notes = [
-            *notes,
-            f"{broken:,} cells span several lines; if they should not, mend the quotes",
-        ]
-    names = np.array([name or f"column {place + 1}" for place, name in enumerate(header)])
-    row_names = names[: len(list(takewhile(lambda name: not name, header)))].tolist()
-    frame = (body if is_filled.all() else body[is_filled]).set_axis(names, axis=1).loc[:, is_kept]
-    frame.attrs[ORIGIN] = Origin(str(path), tuple(notes), tuple(row_names))
-    frame = tidy(frame)
-    _refuse_totals(path, frame)
-    return frame
+        is_kept.append(bool(name) or filled.any() or not is_whole)  # another piece may fill it
+    odd_rows["empty rows were skipped"] += int(np.sum(~is_filled))
+    odd_rows["cells span several lines; if they should not, mend the quotes"] += broken
+    names = [name or f"column {place + 1}" for place, name in enumerate(header)]
+    return (body if is_filled.all() else body[is_filled]).set_axis(names, axis=1).loc[:, is_kept]
+
+
+def _row_names(header: list[str]) -> tuple[str, ...]:
+    blank = takewhile(lambda name: not name.strip(), header)
+    return tuple(f"column {place + 1}" for place, _ in enumerate(blank))
+
+
+def _named(frame: pd.DataFrame, origin: Origin) -> pd.DataFrame:
+    frame.attrs[ORIGIN] = origin
+    return tidy(frame) if len(frame) else frame
 
 
 def _refuse_totals(path: Path, frame: pd.DataFrame) -> None:

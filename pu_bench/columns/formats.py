@@ -37,7 +37,10 @@ UNREAD = (".xls", ".ods", ".xlsb", ".zip", ".bz2", ".xz", ".zst", ".7z", ".tar",
 QUOTED = re.compile(r'(?<![^\t\n])"(?:(?:[^"\t]|"")*+|(?:\\"|[^"\t])*+)"(?![^\t\n])')
 
 
-def read_format(path: Path, options: ReadOptions, names: Collection[str]) -> pd.DataFrame:
+def read_format(
+    path: Path, options: ReadOptions, names: Collection[str], size: int = MOST_BYTES
+) -> Iterator[pd.DataFrame]:
+    """The table in pieces of about `size` bytes, each as if it were a file. JSON and Excel give one."""
     if not path.is_file():
         raise InputError(f"{path} is not a file")
     _require_small(path, size=path.stat().st_size)
@@ -48,10 +51,13 @@ def read_format(path: Path, options: ReadOptions, names: Collection[str]) -> pd.
             "use CSV or JSON, plain or as .gz, or .xlsx or Parquet"
         )
     if suffix in PARQUET:
-        return _parquet(path)
-    if suffix in EXCEL:
-        return _excel(path, options, names)
-    return _json(path, options) if suffix in JSON else _delimited(path, options, names)
+        yield from _parquet(path, size)
+    elif suffix in EXCEL:
+        yield _excel(path, options, names)
+    elif suffix in JSON:
+        yield _json(path, options)
+    else:
+        yield from _delimited(path, options, names, size)
 
 
 def top_lines(path: Path, options: ReadOptions) -> list[str]:
@@ -104,18 +110,43 @@ def _opened(path: Path, options: ReadOptions) -> Iterator[TextIO]:
         ) from error
 
 
-def _text(path: Path, options: ReadOptions, columns: int) -> str:
-    """A text file's content. It is measured first, a piece at a time, so a vast one takes no memory."""
+def _measure(path: Path, options: ReadOptions, columns: int) -> int:
+    """A text file's length. It is read a piece at a time, so a vast one is refused in no memory."""
     lines = size = 0
     with _opened(path, options) as file:
         while piece := file.read(2**20):
             lines, size = lines + piece.count("\n"), size + len(piece)
             _require_small(path, lines - 1, columns, size)
-        file.seek(0)
-        return file.read()
+    return size
 
 
-def _delimited(path: Path, options: ReadOptions, names: Collection[str]) -> pd.DataFrame:
+def _whole_rows(
+    path: Path, options: ReadOptions, above: int, cell: str, size: int
+) -> Iterator[str]:
+    """The text below `above` lines, in pieces that end with a row. `cell` matches a quoted one."""
+    with _opened(path, options) as file:
+        for _ in range(above):
+            file.readline()
+        while piece := file.read(size) + file.readline():
+            while _is_open(piece, cell) and (more := file.read(len(piece)) + file.readline()):
+                piece += more
+            yield re.sub(r"(?m)^ +$", "", piece)
+
+
+def _is_open(text: str, cell: str) -> bool:
+    """Whether the text ends inside a quoted cell."""
+    return "" in re.findall(cell, text)[-1:] if '"' in text else False
+
+
+def _quoted_cell(separator: str, is_escaped: bool) -> str:
+    """The pattern of a cell that starts with a quote. Its group is the closing one, if it has any."""
+    inside = r'[^"\\]++|\\.|""' if is_escaped else '[^"]++|""'
+    return rf'(?s)(?<![^{re.escape(separator)}\n])"(?:{inside})*+("?)'
+
+
+def _delimited(
+    path: Path, options: ReadOptions, names: Collection[str], size: int
+) -> Iterator[pd.DataFrame]:
     lines = top_lines(path, options)
     below = lines[(options.header_row or 1) - 1 :]
     if not any(map(str.strip, below)):
@@ -127,25 +158,47 @@ def _delimited(path: Path, options: ReadOptions, names: Collection[str]) -> pd.D
     above = headers.find_header(headers.split_lines(lines, separator), names, options)
     lines = [line for line in lines[above:] if line.strip()]
     width = re.sub('"[^"]*"', "", lines[0]).count(separator) + 1
-    text = re.sub(r"(?m)^ +$", "", _text(path, options, width).split("\n", above)[-1]).lstrip("\n")
+    size = min(size, _measure(path, options, width))
 
-    rows = headers.split_lines(lines, separator)
-    if not options.no_header and len(rows) > 1:
-        if headers.skips_row_names(rows, lines[1].startswith('"'), separator):
-            text = separator + text
-        elif all(len(row) == width + 1 and not row[-1] for row in rows[1:]):
-            text = text.replace("\n", f"{separator}\n", 1)  # each row ends in a separator
-    table = _split_cells(path, text, separator, width, above)
-    for column in table.columns:
-        _require_whole_cells(path, column.combine_chunks(), separator, table.num_columns)
-    grid = table.to_pandas().set_axis(range(table.num_columns), axis=1)
-    return grid.set_axis(grid.index + above)
+    def pieces(is_escaped: bool) -> Iterator[str]:
+        return _whole_rows(path, options, above, _quoted_cell(separator, is_escaped), size)
 
-
-def _split_cells(path: Path, text: str, separator: str, width: int, above: int) -> pa.Table:
     # Most TSV files quote nothing, and may hold stray quotes. R puts a backslash before a quote.
-    is_unquoted = separator == "\t" and re.search('(?m)(^|\t)"', QUOTED.sub("", text))
-    is_escaped = text[:2].count('"') and re.search(rf'\\"[^"\n{re.escape(separator)}]', text)
+    escape = rf'\\"[^"\n{re.escape(separator)}]'
+    is_escaped = '"' in lines[0][:2] and any(re.search(escape, text) for text in pieces(True))
+    strays = (re.search('(?m)(^|\t)"', QUOTED.sub("", text)) for text in pieces(is_escaped))
+    quoting = {
+        "quote_char": False if separator == "\t" and any(strays) else '"',
+        "escape_char": "\\" if is_escaped else False,
+    }
+    rows, done = headers.split_lines(lines, separator), above
+    first_row: list[str] = []
+    for text in pieces(is_escaped):
+        if first_row:  # a line of as many cells stands in for it, so that a row of more is refused
+            text = f"{separator.join('x' * len(first_row))}\n{text}"
+        else:
+            text = text.lstrip("\n")
+            if not options.no_header and len(rows) > 1:
+                if headers.skips_row_names(rows, lines[1].startswith('"'), separator):
+                    text = separator + text
+                elif all(len(row) == width + 1 and not row[-1] for row in rows[1:]):
+                    text = text.replace("\n", f"{separator}\n", 1)  # each row ends in a separator
+        table = _split_cells(path, text, separator, quoting, width, done)
+        for column in table.columns:
+            _require_whole_cells(
+                path, column.combine_chunks(), separator, table.num_columns, done - above
+            )
+        grid = table.to_pandas().set_axis(range(table.num_columns), axis=1)
+        grid.index += above
+        if first_row:
+            grid.iloc[0] = first_row
+        yield grid.iloc[1:] if options.no_header and first_row else grid
+        first_row, done = grid.iloc[0].tolist(), done + len(grid) - 1
+
+
+def _split_cells(
+    path: Path, text: str, separator: str, quoting: dict[str, Any], width: int, above: int
+) -> pa.Table:
     uneven: list[pyarrow.csv.InvalidRow] = []
 
     def refuse(row: pyarrow.csv.InvalidRow) -> str:
@@ -160,10 +213,9 @@ def _split_cells(path: Path, text: str, separator: str, width: int, above: int) 
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                quote_char=False if is_unquoted else '"',
-                escape_char="\\" if is_escaped else False,
                 newlines_in_values=True,
                 invalid_row_handler=refuse,
+                **quoting,
             ),
             pyarrow.csv.ConvertOptions(
                 column_types={f"f{n}": pa.string() for n in range(width + 1)}
@@ -182,26 +234,32 @@ def _split_cells(path: Path, text: str, separator: str, width: int, above: int) 
         ) from error
 
 
-def _require_whole_cells(path: Path, column: pa.Array, separator: str, width: int) -> None:
-    """Refuse a cell that is vast, or that holds whole rows."""
+def _require_whole_cells(
+    path: Path, column: pa.Array, separator: str, width: int, before: int
+) -> None:
+    """Refuse a cell that is vast, or that holds whole rows. So many rows come `before` these."""
     for row in np.flatnonzero(contains(column, "\n")):
         cell = column[row].as_py().rstrip("\n")
         is_even = cell.count(separator) == (width - 1) * cell.count("\n") > 0
         # With three columns or fewer, prose could pass for rows, unless it ends as the file does.
         is_unclosed = row == len(column) - 1 and column[row].as_py().endswith("\n\n")
         if is_even and (width > 3 or separator == "\t" or is_unclosed):
-            raise InputError(f"{path}: a stray quote in data row {row} swallows the rows after it")
+            raise InputError(
+                f"{path}: a stray quote in data row {before + row} swallows the rows after it"
+            )
     lengths = np.asarray(pc.utf8_length(column))
     if lengths.max() > LONGEST_CELL:
         raise InputError(
-            f"{path}: a cell in data row {lengths.argmax()} is {lengths.max():,} characters long, "
+            f"{path}: a cell in data row {before + lengths.argmax()} is {lengths.max():,} characters long, "
             f"and the limit on its length is {LONGEST_CELL:,}"
         )
 
 
 def _json(path: Path, options: ReadOptions) -> pd.DataFrame:
     """Numbers stay as they were typed, so that a long ID keeps its digits."""
-    text, decode = _text(path, options, 1), json.JSONDecoder(parse_int=str, parse_float=str).decode
+    _measure(path, options, 1)
+    with _opened(path, options) as file:
+        text, decode = file.read(), json.JSONDecoder(parse_int=str, parse_float=str).decode
     try:
         if _suffix(path) == ".json":
             rows = decode(text)
@@ -224,7 +282,7 @@ def _json(path: Path, options: ReadOptions) -> pd.DataFrame:
         ) from error
 
 
-def _parquet(path: Path) -> pd.DataFrame:
+def _parquet(path: Path, piece_size: int) -> Iterator[pd.DataFrame]:
     try:
         with path.open("rb") as file:
             source, size = pyarrow.parquet.ParquetFile(file), 0
@@ -237,11 +295,14 @@ def _parquet(path: Path) -> pd.DataFrame:
                     is_packed = pa.types.is_dictionary(part.type)
                     size += (part.dictionary_decode() if is_packed else part).nbytes
                 _require_small(path, size=size)
-            table = source.read()
-        columns = [_from_arrow(column) for column in table.columns]
+            size += 8 * source.metadata.num_rows * source.metadata.num_columns
+            rows = 1 + source.metadata.num_rows * piece_size // (size + 1)
+            pieces = source.iter_batches(rows) if size > 2 * piece_size else [source.read()]
+            for piece in pieces:
+                columns = [_from_arrow(column) for column in pa.table(piece).columns]
+                yield pd.concat(columns, axis=1).set_axis(piece.column_names, axis=1)
     except pa.ArrowException as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from error
-    return pd.concat(columns, axis=1).set_axis(table.column_names, axis=1)
 
 
 def _from_arrow(column: pa.ChunkedArray) -> pd.Series:

@@ -21,6 +21,9 @@ class Origin:
     name: str  # what messages call it
     notes: tuple[str, ...] = ()  # what the user should know of how it was read
     row_names: tuple[str, ...] = ()  # the first columns, if the file's header left them blank
+    # A long file is read in pieces.
+    rows_before: int = 0
+    is_last: bool = True
 
 
 def origin(frame: pd.DataFrame) -> Origin:

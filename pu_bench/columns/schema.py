@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from pu_bench.arrays import Mask
 from pu_bench.columns import cells
-from pu_bench.columns.frames import match_columns, origin
+from pu_bench.columns.frames import Origin, match_columns, origin
 from pu_bench.columns.kinds import MOSTLY, SAMPLE, declared_kind, kind_of
 from pu_bench.columns.messages import LIST_ITEM, Caution, joined, listed, setting
 from pu_bench.columns.options import LAST_ROWS, USED, DateOrder, Decimal, Notation
@@ -70,7 +70,7 @@ class Schema:
             if strays := is_stray.sum():
                 filled = strays + pd.notna(typed[name]).sum()
                 is_few = strays <= math.ceil((1 - MOSTLY) * filled) and strays < filled
-                said = self._describe_strays(column, is_stray, self.kinds[name])
+                said = self._describe_strays(column, is_stray, self.kinds[name], origin(frame))
                 (with_strays if is_few else unreadable).append(said)
         if unreadable:
             raise InputError(
@@ -80,7 +80,8 @@ class Schema:
             )
         values = pd.DataFrame(typed)
         values.attrs[TYPED] = self.notation
-        _refuse_sums(values, origin(frame).name)
+        if origin(frame).is_last and not origin(frame).rows_before:
+            refuse_sums(values, origin(frame))
         text = (
             f"Some cells were read as empty: {joined(with_strays, 8, '; ')}. Mend them, or name a "
             f"word that means an empty cell with {setting('missing')}."
@@ -124,14 +125,15 @@ class Schema:
             raise InputError(f"{origin(frame).name} lacks the model's columns {listed(absent)}")
         return {name: frame[source] for name, source in found.items()}
 
-    def _describe_strays(self, column: pd.Series, is_stray: Mask, kind: str) -> str:
+    def _describe_strays(self, column: pd.Series, is_stray: Mask, kind: str, source: Origin) -> str:
         commonest = Counter(cells.stripped(column[is_stray]).to_pylist()).most_common()
         key = "decimal" if kind == "number" else "date_order"
         reading = getattr(self.notation, key)
+        first = source.rows_before + is_stray.argmax() + 1
         wanted = f"a {kind} with {setting(key, reading)}" if reading else f"a {kind}"
         return (
             f"column {column.name!r} is not {wanted} in {is_stray.sum():,} of its rows, from data "
-            f"row {is_stray.argmax() + 1} on ({listed((cell for cell, _ in commonest), 3)})"
+            f"row {first} on ({listed((cell for cell, _ in commonest), 3)})"
         )
 
 
@@ -148,17 +150,20 @@ def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     return both
 
 
-def _refuse_sums(values: pd.DataFrame, source: str) -> None:
-    """Refuse a row near the end in which half of the numbers are the sums of those above."""
+def refuse_sums(values: pd.DataFrame, source: Origin, earlier: "pd.Series | float" = 0.0) -> None:
+    """Refuse a row near the end in which half of the numbers are the sums of those above.
+
+    `earlier` has the sums of any rows before these.
+    """
     numbers = values.select_dtypes(float)
     for row in range(max(len(numbers) - LAST_ROWS, FEWEST_SUMMED), len(numbers)):
         own, above = numbers.iloc[row].dropna(), numbers.iloc[:row]
-        names = own.index[np.isclose(own, above.sum()[own.index], rtol=1e-4, atol=0)]
+        names = own.index[np.isclose(own, (earlier + above.sum())[own.index], rtol=1e-4, atol=0)]
         names = names[above[names].nunique() >= FEWEST_SUMMED]
         if len(names) >= max(len(own) / 2, 1):
             raise InputError(
-                f"{source} ends in a row of totals: data row {row + 1} has the sums of "
-                f"{listed(names, 3)}; delete that row"
+                f"{source.name} ends in a row of totals: data row {source.rows_before + row + 1} has "
+                f"the sums of {listed(names, 3)}; delete that row"
             )
 
 

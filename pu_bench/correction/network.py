@@ -8,10 +8,11 @@ from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores, is_sparse
+from pu_bench.correction.fitted_networks import Networks, forward, scaled
 from pu_bench.priors.scores import Folds
-from pu_bench.training.networks import DeepMLP, Weights
+from pu_bench.training.networks import DeepMLP
 from pu_bench.training.objectives import Batch, Objective, Team
-from pu_bench.training.trainer import Job, Recipe, score, train
+from pu_bench.training.trainer import Job, Recipe, train
 
 NETWORK = DeepMLP(96, 32)
 STEPS_AN_EPOCH, MOST_EPOCHS, PATIENCE = 30, 80, 8
@@ -38,19 +39,6 @@ class NoisyLikelihood(Objective):
         return held_out.sum(-1)
 
 
-@dataclass(frozen=True)
-class Networks:
-    """The mean of the folds' networks."""
-
-    scaler: StandardScaler | None
-    gain: float
-    weights: list[Weights]
-
-    def scores(self, X: Matrix) -> Scores:
-        X = self.gain * _scaled(X, self.scaler)
-        return np.mean([score(NETWORK, weights, X) for weights in self.weights], axis=0)
-
-
 def fit_networks(
     X: Matrix, s: Mask, w: RowWeights, folds: Folds, rates: tuple[float, float], seed: int
 ) -> tuple[Networks, Scores]:
@@ -58,7 +46,7 @@ def fit_networks(
     scaler = None if is_sparse(X) else StandardScaler().fit(X)
     if scaler:  # a rare category would become a huge value
         scaler.scale_[np.isin(X, (0, 1)).all(axis=0)] = 1
-    X, batch_size = _scaled(X, scaler), max(32, len(s) // STEPS_AN_EPOCH + 1)
+    X, batch_size = scaled(X, scaler), max(32, len(s) // STEPS_AN_EPOCH + 1)
     recipe = Recipe(
         network=NETWORK,
         epochs=MOST_EPOCHS,
@@ -82,11 +70,5 @@ def fit_networks(
             raise trained
         weights.append(trained.weights)
         gain = trained.gain  # the same in every fold
-        held_out[test] = score(NETWORK, trained.weights, gain * X[test])
+        held_out[test] = forward(trained.weights, gain * X[test])
     return Networks(scaler, gain, weights), held_out
-
-
-def _scaled(X: Matrix, scaler: StandardScaler | None) -> Matrix:
-    if scaler is None:
-        return X.astype(np.float32)
-    return scaler.transform(X.toarray() if is_sparse(X) else X).astype(np.float32)

@@ -9,7 +9,6 @@ from pu_bench.correction.blend import Blend, Fits, FittedLearner, fit_blend
 from pu_bench.correction.boosting import fit_boosted
 from pu_bench.correction.forest import fit_forest
 from pu_bench.correction.model import NoiseModel, fit_noise_model
-from pu_bench.correction.network import fit_networks
 from pu_bench.correction.projection import Projected
 from pu_bench.correction.rates import TINY, label_rates
 from pu_bench.correction.veto import FEWEST_LABELS, MOST_LABELS, fit_veto
@@ -71,6 +70,8 @@ def fit_stack(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> tupl
 
 
 def _fit_learners(X: Matrix, s: Mask, seed: int, weights: RowWeights | None) -> Fits:
+    from pu_bench.correction.network import fit_networks  # a saved model scores without torch
+
     model, smoothed = fit_noise_model(X, s, seed, weights=weights)
     w = or_ones(weights, len(s))
     is_wide, seed = X.shape[1] > MOST_FEATURES, child_seed(seed, "learners")

@@ -47,6 +47,14 @@ def floats(
 ) -> str:
     """The first `naming` columns tell the rows apart. `Table` describes the other arguments."""
     cells = shown.drop(columns="Note", errors="ignore")
+    names = (
+        _cell_lines(str(max(cells.iloc[:, n], key=_length, default=""))) for n in range(naming)
+    )
+    headed = map(_heading_lines, cells.columns)
+    if sum(map(max, map(_width, names), map(_width, headed))) > 0.6 * PAGE_WIDTH:
+        # Names that would fill each block are given once, and a number stands for them.
+        numbers = pd.Series(range(1, len(cells) + 1), cells.index, name="Row")
+        cells, naming = pd.concat([numbers, cells], axis=1), 1
     notes = list(shown.get("Note", [""] * len(cells)))
     marks = {
         note: rf"\textsuperscript{{{ascii_lowercase[place % 26] * (place // 26 + 1)}}}"
@@ -103,9 +111,7 @@ def floats(
 
 
 def _blocks(widths: Sequence[float], naming: int, room: float) -> list[list[int]]:
-    """The columns of each block. Each starts with the naming ones, or the first of those that fit."""
-    while naming and sum(widths[:naming]) + max(widths[naming:], default=0) > room:
-        naming -= 1
+    """The columns of each block. Each starts with the naming ones."""
     others = _filled(range(naming, len(widths)), widths, room - sum(widths[:naming]))
     return [[*range(naming), *columns] for columns in others]
 
@@ -118,6 +124,10 @@ def _filled(items: Sequence[int], sizes: Sequence[float], room: float) -> list[l
             groups.append([])
         groups[-1].append(item)
     return groups
+
+
+def _length(cell: object) -> int:
+    return len(str(cell))
 
 
 def _width(lines: Lines) -> float:

@@ -38,8 +38,7 @@ def plot_of(runs: pd.DataFrame, keys: Sequence[str], first: Sequence[Metric] = (
     """
     groups = runs.groupby(list(keys), sort=False)
     points = []
-    for values, group in groups:
-        counts = Tally.of(group)
+    for values, counts in Tally.of_groups(runs, keys).items():
         points.append(
             {
                 "values": dict(zip(keys, values, strict=True)),
@@ -60,7 +59,10 @@ def plot_of(runs: pd.DataFrame, keys: Sequence[str], first: Sequence[Metric] = (
         metrics.append(
             {"name": name, "label": usual.get(name, name), **spread, "n": by_point.count().tolist()}
         )
-    colours = {"named": colours_of(runs["method"].map(str)), "spare": SPARE}
+    named = colours_of(runs["method"].map(str))
+    if len(named) == 1:  # a lone line has no name
+        named[""] = next(iter(named.values()))
+    colours = {"named": named, "spare": SPARE}
     described = [describe_key(runs, key) for key in keys]
     return Plot({"keys": described, "points": points, "metrics": metrics, "colours": colours})
 

@@ -20,6 +20,7 @@ experiment asks for. A *run* is the recorded result of training a cell. The colu
 - a metric: under its MLflow name, as in `test/accuracy`; only a finished run has any
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -122,19 +123,31 @@ class Tally:
 
     @classmethod
     def of(cls, runs: pd.DataFrame) -> "Tally":
-        statuses = runs["status"].tolist()
+        return cls._of_rows(_tallied(runs))
+
+    @classmethod
+    def of_groups(cls, runs: pd.DataFrame, by: Sequence[str]) -> dict[tuple[Any, ...], "Tally"]:
+        """By the values of `by`, in the order of `groupby(sort=False)`, which is slow for thousands."""
+        runs, groups = runs.dropna(subset=list(by)), defaultdict(list)
+        for row, *key in zip(_tallied(runs), *(runs[name] for name in by), strict=True):
+            groups[tuple(key)].append(row)
+        return {key: cls._of_rows(rows) for key, rows in groups.items()}
+
+    @classmethod
+    def _of_rows(cls, rows: Sequence[tuple[Any, ...]]) -> "Tally":
+        statuses = [status for status, *_ in rows]
         warned = [
             kind
-            for status, kinds in zip(statuses, column(runs, "warnings"), strict=True)
+            for status, kinds, *_ in rows
             if status == "finished" and isinstance(kinds, str)
             for kind in kinds.split(",")
         ]
         return cls(
             statuses.count("finished"),
             {status: statuses.count(status) for status in UNFINISHED if status in statuses},
-            int(column(runs, "test/predicted_positive").isin([0, 1]).sum()),
+            sum(share in (0, 1) for _, _, share, _ in rows),
             {kind: warned.count(kind) for kind in WARNINGS if kind in warned},
-            bool(runs["sees_true_labels"].any()),
+            any(sees is True for *_, sees in rows),
         )
 
     @property
@@ -156,3 +169,8 @@ class Tally:
         """The text of a table's Note column."""
         sees = ["sees true labels"] if self.sees_true_labels else []
         return ", ".join(self.problems + sees)
+
+
+def _tallied(runs: pd.DataFrame) -> list[tuple[Any, ...]]:
+    names = ("status", "warnings", "test/predicted_positive", "sees_true_labels")
+    return list(zip(*(column(runs, name).tolist() for name in names), strict=True))

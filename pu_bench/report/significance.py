@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 from typing import TypeVar
 
@@ -30,7 +31,19 @@ def wilcoxon(gaps: np.ndarray) -> float:
     """The two-sided p-value of the signed-rank test. Data sets with a gap of 0 are left out."""
     gaps = gaps[gaps != 0]
     # On 17 data sets the normal approximation stays above 0.0002, too high for hundreds of pairs.
-    return float(stats.wilcoxon(gaps, method="exact").pvalue) if len(gaps) else 1.0
+    # SciPy's exact test gives the same, but takes seconds for the pairs of a board.
+    above, at_most = stats.rankdata(np.abs(gaps)) @ (gaps > 0), _rank_sums(len(gaps))
+    below = len(at_most) - 1 - above
+    return min(1.0, 2 * float(at_most[math.ceil(min(above, below))]))
+
+
+@cache
+def _rank_sums(n: int) -> np.ndarray:
+    """The chance that the ranks 1 to n, each kept by a coin's toss, sum to at most 0, 1, 2..."""
+    chances = np.ones(1)
+    for rank in range(1, n + 1):
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return chances.cumsum()
 
 
 def signed_rank_sum(gaps: np.ndarray) -> float:

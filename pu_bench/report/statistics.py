@@ -84,15 +84,14 @@ def summarise(
     runs: pd.DataFrame, by: Sequence[str], metrics: Sequence[Metric | str]
 ) -> pd.DataFrame:
     """For each group, the mean and sample standard deviation of its finished runs, n and a note."""
-    rows = []
-    for key, group in runs.groupby(list(by), sort=False):
-        row = dict(zip(by, key, strict=True))
-        for metric in metrics:
-            row |= mean_and_std(measured(group, metric), as_metric(metric).name)
-        counts = Tally.of(group)
-        rows.append(row | {"n": counts.finished, "note": counts.note})
-    figures = [f"{as_metric(metric).name}_{part}" for metric in metrics for part in ("mean", "std")]
-    return pd.DataFrame(rows, columns=[*by, *figures, "n", "note"])
+    tallies = Tally.of_groups(runs, by)
+    summary = pd.DataFrame(list(tallies), columns=list(by))
+    for metric in metrics:
+        groups = measured(runs, metric).astype(float).groupby([runs[key] for key in by], sort=False)
+        summary[f"{as_metric(metric).name}_mean"] = groups.mean().to_numpy()
+        summary[f"{as_metric(metric).name}_std"] = groups.std().to_numpy()
+    counts = tallies.values()
+    return summary.assign(n=[each.finished for each in counts], note=[each.note for each in counts])
 
 
 def by_seed(runs: pd.DataFrame, metric: str = "accuracy") -> pd.Series:

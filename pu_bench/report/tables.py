@@ -140,7 +140,7 @@ def wide_table(
     """One metric, with a column for each noise rate. `rows` gives the headings of the others."""
     by, seeds = [*rows, "noise.rate"], runs["seed"].nunique()
     summary = summarise(runs, by, [metric])
-    counts = [Tally.of(group) for _, group in runs.groupby(by, sort=False)]
+    counts = list(Tally.of_groups(runs, by).values())
     spreads = _spreads(summary, as_metric(metric))
     texts = [text + _footnotes(count, seeds) for text, count in zip(spreads, counts, strict=True)]
     legend = "* sees true labels; † some run predicts one class"

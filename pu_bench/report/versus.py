@@ -8,8 +8,8 @@ import pandas as pd
 from pu_bench.metrics import Metric
 from pu_bench.report import ranks, significance
 from pu_bench.report.entrants import as_entrants, contestants, references
-from pu_bench.report.runs import column, where
-from pu_bench.report.statistics import Estimate
+from pu_bench.report.runs import Tally, column, where
+from pu_bench.report.statistics import Estimate, measured
 from pu_bench.report.study import Asked
 from pu_bench.report.tables import Table
 from pu_bench.report.wording import counted, decimals, in_words, listed, p_text, with_interval
@@ -63,8 +63,7 @@ def versus_table(ranked: pd.DataFrame, asked: Asked, newcomers: Sequence[str] = 
     )
     if len(scores) < needed:
         caption += f" No p can reach 0.05 with fewer than {counted(needed, unit)}."
-    if (ranked["status"] == "failed").any():
-        caption += " A failed run counts as the worst."
+    caption += _as_scored(ranked, metric, list(scores))
     numbers = numbers.assign(metric=metric.name, unit=unit)
     return Table(caption, numbers, pd.DataFrame(shown), name, label=f"tab:{name}")
 
@@ -75,7 +74,7 @@ def conclusion(runs: pd.DataFrame, asked: Asked) -> str:
     ranked = contestants(as_entrants(where(runs, {"part": "grid"}), asked.axes), metric)
     scores, unit = _by_unit(ranked, metric)
     if scores.shape[1] < 2:
-        return ""
+        return _range_of_one(runs, asked)
     best, second = scores.columns[:2]
     lead, digits = Estimate.of(scores[best] - scores[second]), decimals(scores, metric)
     verdict = lead.choose(", which is more than chance", "", ", which may be chance")
@@ -83,8 +82,36 @@ def conclusion(runs: pd.DataFrame, asked: Asked) -> str:
     return (
         f"By {in_words(metric)}, the best of {scores.shape[1]}{among} is {best}, with a mean of "
         f"{metric.sign * scores[best].mean():.{digits}f}. Over {counted(len(scores), unit)} it leads "
-        f"{second} by {with_interval(lead, digits)}{verdict}."
+        f"{second} by {with_interval(lead, digits)}{verdict}.{_as_scored(ranked, metric, [best, second])}"
     )
+
+
+def _range_of_one(runs: pd.DataFrame, asked: Asked) -> str:
+    """With no two entrants to compare, the best and the worst of the sweep's settings."""
+    metric, finished = asked.rank_by, where(runs, {"status": "finished"})
+    if finished.empty or not asked.axes:
+        return ""
+    values = measured(finished, metric)
+    means = values.groupby([finished[key].map(f"{key}={{}}".format) for key in asked.axes]).mean()
+    means = means.dropna().sort_values(ascending=not metric.higher_is_better)
+    if len(means) < 2:
+        return ""
+    best, worst = (
+        f"{mean:.{decimals(means, metric)}f} with {' '.join(np.atleast_1d(setting))}"
+        for setting, mean in means.iloc[[0, -1]].items()
+    )
+    return f"The mean {in_words(metric)} runs from {best} to {worst}."
+
+
+def _as_scored(ranked: pd.DataFrame, metric: Metric, names: Sequence[str]) -> str:
+    """A sentence for the runs of these entrants that count for less than the summary gives them."""
+    counts = Tally.of(where(ranked, {"method": list(names)}))
+    rules = {
+        "a run that predicts one class counts as 0": counts.one_class and metric.name == "accuracy",
+        "a failed run counts as the worst": "failed" in counts.unfinished,
+    }
+    applied = " and ".join(rule for rule, applies in rules.items() if applies)
+    return applied and f" Here, unlike in the summary, {applied}."
 
 
 def _by_unit(ranked: pd.DataFrame, metric: Metric) -> tuple[pd.DataFrame, str]:

@@ -2,12 +2,15 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from threadpoolctl import threadpool_limits
 
 from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
 from pu_bench.columns.features import Featurizer
@@ -18,9 +21,11 @@ from pu_bench.correction.folds import fit_copy
 from pu_bench.correction.link import fit_link
 from pu_bench.data.pretrained import Pretrained
 from pu_bench.data.weights import weights_of
+from pu_bench.diagnostics import diagnosed_by_the_caller
 from pu_bench.errors import DivergedError, InputError
 from pu_bench.seeds import stream
 from pu_bench.tables import checks, grouping, importance, validation
+from pu_bench.tables.candidates import SLOW
 from pu_bench.tables.drift import profiles_of
 from pu_bench.tables.marking import MarkedTable
 from pu_bench.tables.model import TableModel
@@ -29,6 +34,7 @@ from pu_bench.tables.validation import Trial, cross_validate
 
 MOST_COMPARED = 20_000  # rows on which methods and columns are compared
 MOST_TRAINED = 250_000  # rows that the chosen method learns from; all are scored
+FEWEST_FOR_THREADS = 500_000  # values
 
 Stage = Callable[[str], object]  # is told what is under way, after each model that is fitted
 
@@ -51,9 +57,11 @@ class Comparison:
     """The methods and the columns, on a sample of the rows."""
 
     rows: Mask
-    trials: list[Trial]  # best first
+    trials: list[Trial]  # of the methods that finished, best first
+    dropped: dict[str, int]  # the folds that each other method ran
+    with_all: Trial  # the method by which the columns are weighed
     importances: dict[str, float]  # by column, greatest first
-    without_strongest: Trial | None  # the best method again, without the strongest column
+    without_strongest: Trial | None  # that method again, without the strongest column
     leaking: list[str]  # columns that find the labelled rows alone, which suggests a leak
 
 
@@ -79,7 +87,11 @@ def analyse(table: MarkedTable, choices: Choices, stage: Stage) -> Analysis:
     X = featurizer.transform(table.values)
     try:
         # The warnings of single folds are dropped, since the checks judge the whole.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
+        with (
+            warnings.catch_warnings(action="ignore", category=UserWarning),
+            diagnosed_by_the_caller(),
+            _threads_for(X),
+        ):
             comparison = _compare(table, choices, X, featurizer.sources, folds, groups, stage)
             best, estimator, used_negatives = _fit_best(table, choices, comparison, X, folds, stage)
     except DivergedError as error:
@@ -114,6 +126,12 @@ def analyse(table: MarkedTable, choices: Choices, stage: Stage) -> Analysis:
     return Analysis(model, comparison, best, has_signal, bound, faults, used_negatives)
 
 
+def _threads_for(X: Matrix) -> AbstractContextManager[object]:
+    """On a small table, further threads spend more time in waiting than they save."""
+    import_module("lightgbm")  # only a library that is loaded is limited
+    return threadpool_limits(1 if X.size < FEWEST_FOR_THREADS else None)
+
+
 def _best_guess(
     scores: Scores, table: MarkedTable, prior: float | None, has_signal: bool
 ) -> Calibration:
@@ -139,18 +157,25 @@ def _compare(
 ) -> Comparison:
     rows = _sample(table.labelled, folds, MOST_COMPARED, stream(choices.seed, "compared"))
     X, s, folds = X[rows], table.labelled[rows], folds[rows]
-    names = np.array(list(table.values), object)
+    names, judged = np.array(list(table.values), object), ~table.negative[rows]
+    weights = weights_of(choices.weights, rows)
 
     def tried(name: str, features: Matrix, what: str) -> Trial:
         estimator, tick = choices.estimators[name], partial(stage, what)
-        trial = cross_validate(
-            name, estimator, features, s, folds, tick, weights_of(choices.weights, rows)
+        return cross_validate(name, estimator, features, s, folds, tick, weights).judged_on(
+            judged, s
         )
-        return trial.judged_on(~table.negative[rows], s)
 
-    trials = validation.ranked([tried(name, X, f"Trying {name}") for name in choices.estimators])
+    trials, dropped = validation.race(
+        choices.estimators, X, s, folds, judged, lambda name: stage(f"Trying {name}"), weights
+    )
+    # The columns take as many fits again, so the slow method leaves them to the next best.
+    name = min([*(trial.name for trial in trials), *dropped], key=lambda name: name == SLOW)
+    best = next((t for t in trials if t.name == name), None) or tried(
+        name, X, "Weighing the columns"
+    )
     stage("Weighing the columns")
-    best, strengths = trials[0], importance.alone(X, s, folds, sources)
+    strengths = importance.alone(X, s, folds, sources)
     columns = np.argsort(-strengths, kind="stable")[: importance.MOST_SHUFFLED]
     rng = stream(choices.seed, "shuffles")
     drops = importance.when_shuffled(best, X, s, folds, sources, columns, rng)
@@ -159,10 +184,9 @@ def _compare(
         without = tried(best.name, X[:, rest], "Leaving a column out")
     importances = {names[columns[at]]: float(drops[at]) for at in np.argsort(-drops, kind="stable")}
     leaking = names[importance.leaking(X, s, folds, sources, strengths)].tolist()
-    trials = [
-        replace(trial, models=[]) for trial in trials
-    ]  # which are large, and no longer needed
-    return Comparison(rows, trials, importances, without and replace(without, models=[]), leaking)
+    best, *trials = (replace(trial, models=[]) for trial in (best, *trials))  # which are large
+    without = without and replace(without, models=[])
+    return Comparison(rows, trials, dropped, best, importances, without, leaking)
 
 
 def _fit_best(

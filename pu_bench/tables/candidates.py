@@ -11,8 +11,9 @@ from pu_bench.methods.balanced import Balanced
 from pu_bench.methods.base import for_prepared_rows
 from pu_bench.methods.registry import list_methods, make_estimator
 
-SHORT_LIST = ("noise_aware", "weighted_logistic", "forest", "boosting", "noise_stack")
-# noise_stack takes most of a fit's time, and so sits out on a table that passes any of these.
+SLOW = "noise_stack"
+SHORT_LIST = ("noise_aware", "weighted_logistic", "forest", "boosting", SLOW)
+# That one takes most of a fit's time, and so sits out on a table that passes any of these.
 MOST_ROWS, MOST_COLUMNS, MOST_TEXTS = 10_000, 1000, 5
 
 
@@ -49,7 +50,7 @@ def within_reach(
     (rows, columns), texts = values.shape, (values.dtypes == "str").sum()
     is_large = rows > MOST_ROWS or columns > MOST_COLUMNS or texts > MOST_TEXTS
     is_slow = is_large and len(estimators) > 1
-    return {name: e for name, e in estimators.items() if not (is_slow and name == "noise_stack")}
+    return {name: e for name, e in estimators.items() if not (is_slow and name == SLOW)}
 
 
 def _by_name(name: str, prior: float | None, seed: int) -> BaseEstimator:

@@ -9,7 +9,7 @@ import ctypes
 import os
 import shutil
 import sys
-import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,9 +35,15 @@ def replacing(folder: Path) -> Iterator[Path]:
 
 def finish(folder: Path) -> None:
     """Complete a save that was killed when its files were ready, if there is one."""
-    if (folder / READY).is_dir():
+    folder = folder.resolve()
+    has_litter = folder.is_dir() and _aside(folder).exists() and os.access(folder, os.W_OK)
+    if has_litter or (folder / READY).is_dir():
         with _locked(folder):
-            _move_in(folder.resolve())
+            _move_in(folder)
+
+
+def _aside(folder: Path) -> Path:
+    return folder.parent / f"{DRAFT}aside-{zlib.crc32(os.fsencode(folder.name)):08x}"
 
 
 @contextmanager
@@ -51,6 +57,7 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def _move_in(folder: Path) -> None:
+    shutil.rmtree(_aside(folder), ignore_errors=True)  # a kill left it, and it holds only links
     if not (folder / READY).is_dir():
         return
     with _stand_in(folder) as real:
@@ -69,19 +76,18 @@ def _stand_in(folder: Path) -> Iterator[Path]:
     It comes back, since it may be someone's working folder. A mount point cannot be swapped, nor can
     a folder on Windows or on most network disks: that one stays where it is.
     """
-    copy, is_swapped = None, False
+    copy, is_swapped = _aside(folder), False
     try:
         with suppress(OSError):
-            copy = Path(tempfile.mkdtemp(prefix=DRAFT, dir=folder.parent))
             scratch = shutil.ignore_patterns(READY, f"{DRAFT}????????")
-            shutil.copytree(folder, copy, True, scratch, os.link, dirs_exist_ok=True)
+            shutil.copytree(folder, copy, True, scratch, os.link)
             for file in (folder / READY).iterdir():
                 (copy / file.name).unlink(missing_ok=True)
                 os.link(file, copy / file.name)
             is_swapped = _swap(folder, copy)
-        yield copy if copy and is_swapped else folder
+        yield copy if is_swapped else folder
     finally:
-        if copy and (not is_swapped or _swap(folder, copy)):
+        if not is_swapped or _swap(folder, copy):
             shutil.rmtree(copy, ignore_errors=True)
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from numbers import Integral, Real
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,13 @@ class Wanted:
         """The chance above which taking a row costs less than leaving it."""
         miss, false_alarm = self.miss_cost or 1, self.false_alarm_cost or 1
         return false_alarm / (miss + false_alarm)
+
+
+class Scored(NamedTuple):
+    rows: Rows  # those to keep
+    added: dict[str, np.ndarray]  # our columns for them
+    cautions: list[Caution]  # any cause for distrust
+    values: pd.DataFrame  # all the rows, as they were parsed
 
 
 @dataclass(frozen=True)
@@ -126,15 +134,13 @@ class TableModel:
             A copy of `frame` with `pu_probability` and `pu_prediction`.
         """
         wanted = Wanted(top, reasons, miss_cost, false_alarm_cost)
-        rows, added, cautions = self.score(tidy(frame), Notation(), wanted)
+        rows, added, cautions, _ = self.score(tidy(frame), Notation(), wanted)
         for caution in cautions:
             warnings.warn(caution.text, stacklevel=2)
         return beside(frame.iloc[rows], added)
 
-    def score(
-        self, frame: pd.DataFrame, notation: Notation, wanted: Wanted
-    ) -> tuple[Rows, dict[str, np.ndarray], list[Caution]]:
-        """The rows to keep of a tidy DataFrame, the columns to add, and any cause for distrust."""
+    def score(self, frame: pd.DataFrame, notation: Notation, wanted: Wanted) -> Scored:
+        """Score a tidy DataFrame."""
         if wanted.has_costs and not self.knows_chances:
             raise InputError(
                 f"{setting('miss_cost')} needs chances, and this model's scores only rank; answer "
@@ -161,7 +167,7 @@ class TableModel:
         added = self.columns_for(probabilities[rows], wanted.threshold)
         if wanted.reasons and self.reasons:
             added["pu_reasons"] = self.reasons.explain(self.featurizer, X[rows], frame.iloc[rows])
-        return rows, added, cautions
+        return Scored(rows, added, cautions, values)
 
     def probabilities(self, scores: Scores, X: Matrix) -> np.ndarray:
         if self.adjustment is None:

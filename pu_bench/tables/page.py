@@ -172,11 +172,14 @@ def _columns(findings: Findings) -> dict[str, Any]:
     strong, without = dict(list(comparison.importances.items())[:10]), comparison.without_strongest
     falls = {"Column": strong, "Fall": [f"{max(fall, 0):.3f}" for fall in strong.values()]}
     pair = without and [
-        replace(comparison.trials[0], name="all"),
+        replace(comparison.with_all, name="all"),
         replace(without, name="all but that"),
     ]
     return {
-        "importances": _table("How far the ranking score falls when a column is shuffled.", falls),
+        "importances": _table(
+            f"How far the ranking score of {comparison.with_all.name} falls when a column is shuffled.",
+            falls,
+        ),
         "strongest": next(iter(strong)),
         "without": _trials("With and without it.", "Columns", pair) if pair else None,
     }

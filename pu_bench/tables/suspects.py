@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pu_bench.columns import cells
 from pu_bench.columns.codes import codes_in
 from pu_bench.columns.features import one_hots
-from pu_bench.columns.frames import match_columns
+from pu_bench.columns.frames import match_columns, origin
 from pu_bench.columns.kinds import RECENT, SAMPLE, is_named_as_id
 from pu_bench.columns.messages import Caution, joined, listed, setting
 from pu_bench.columns.schema import Schema
@@ -33,7 +33,7 @@ def of_values(frame: pd.DataFrame, values: pd.DataFrame) -> list[Caution]:
     """Warnings about the typed `values` of `frame`, whether it is fitted or scored."""
     numbers = values.select_dtypes(float)
     return [
-        *_far_numbers(numbers),
+        *_far_numbers(numbers, origin(frame).rows_before),
         *_not_detected(frame, numbers),
         *_near_twins(values.select_dtypes("category")),
     ]
@@ -69,7 +69,7 @@ def emptied_cells(
     return notes, [Caution("unused_missing_code", text)] if unused else []
 
 
-def _far_numbers(numbers: pd.DataFrame) -> Iterator[Caution]:
+def _far_numbers(numbers: pd.DataFrame, rows_before: int) -> Iterator[Caution]:
     """Warn of the usual codes for a missing value, and of other values far beyond the rest."""
     coded, wild = defaultdict(list), []
     for name, column in numbers.items():
@@ -77,7 +77,9 @@ def _far_numbers(numbers: pd.DataFrame) -> Iterator[Caution]:
         for code in (codes := codes_in(array)):
             coded[code].append(name)
         if len(rows := _wild_rows(np.where(np.isin(array, codes), np.nan, array))):
-            shown = joined((f"{array[row]:g} in data row {row + 1}" for row in rows), 5)
+            shown = joined(
+                (f"{array[row]:g} in data row {rows_before + row + 1}" for row in rows), 5
+            )
             wild.append(f"{name!r} has {shown}")
     if (numbers.max() == FULL_BYTE).sum() > len(coded[FULL_BYTE]):  # among pixels, it is a value
         coded[FULL_BYTE].clear()

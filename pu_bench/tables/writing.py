@@ -37,7 +37,12 @@ def beside(frame: pd.DataFrame, added: Mapping[str, np.ndarray]) -> pd.DataFrame
 
 
 def write_rows(
-    cells: pd.DataFrame, added: Mapping[str, np.ndarray], path: Path, *, ours_first: bool = False
+    cells: pd.DataFrame,
+    added: Mapping[str, np.ndarray],
+    path: Path,
+    *,
+    ours_first: bool = False,
+    appends: bool = False,
 ) -> None:
     """The user's cells as typed, and ours."""
     names = apart_from(
@@ -50,8 +55,9 @@ def write_rows(
     ]
     header = [*without_formulas(pd.Series(names, dtype=str)), *added]
     order = np.roll(np.arange(len(header)), len(added) * ours_first).tolist()
-    with path.open("wb") as file:
-        pyarrow.csv.write_csv(pa.table(columns, header).select(order), file)
+    with path.open("ab" if appends else "wb") as file:
+        options = pyarrow.csv.WriteOptions(include_header=not appends)
+        pyarrow.csv.write_csv(pa.table(columns, header).select(order), file, options)
 
 
 def _as_cells(column: pd.Series) -> pa.Array:

@@ -5,9 +5,9 @@ import sys
 
 import torch
 
-SPEED = ["training", "toolbox", "sweep", "reproduce", "scaling", "trials"]
+SPEED = ["training", "toolbox", "sweep", "reproduce", "board", "scaling", "trials"]
 OTHERS = ["artifacts", "sparse", "stack", "noise", "table", "first_product", "defaults"]
-OTHERS += ["criterion", "table_shapes", "review", "marks", "labeling_test"]
+OTHERS += ["criterion", "table_shapes", "review", "marks", "labeling_test", "own_table"]
 
 processor = torch.cpu.get_capabilities()["cpu_name"]
 print(f"{processor}, {torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads")

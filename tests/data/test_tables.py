@@ -10,7 +10,7 @@ from pu_bench.data.datasets import Dataset
 from pu_bench.data.splitting import preprocess
 from pu_bench.data.tables import bundled, table
 from pu_bench.errors import InputError
-from pu_bench.experiments.running.sources import data_hash
+from pu_bench.experiments.store.data_hash import data_hash
 
 CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
 

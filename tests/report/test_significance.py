@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 
 from pu_bench.report import significance as tests
 
@@ -58,3 +59,11 @@ def test_a_bar_never_joins_a_pair_that_differs():
     differing = [("a", "c"), ("b", "e"), ("e", "f")]
     pairs = pd.DataFrame(differing, columns=["first", "second"]).assign(better="x")
     assert tests.bars("abcdef", pairs) == [(0, 1), (1, 3), (2, 4)]
+
+
+def test_the_signed_rank_test_is_scipys_with_ties_and_zeros_too():
+    rng = np.random.default_rng(0)
+    for n in range(2, 60):
+        gaps = np.r_[1.0, rng.normal(0.4, size=n).round(n % 3)]
+        theirs = scipy.stats.wilcoxon(gaps[gaps != 0], method="exact").pvalue
+        assert tests.wilcoxon(gaps) == pytest.approx(theirs, rel=1e-6)

@@ -62,6 +62,8 @@ def test_a_kill_at_any_step_leaves_the_old_files_or_the_new(
         (held,) = {(folder / name).read_text() for name in NAMES}
         seen.add((held, has_ended))
         assert (folder / "notes/mine.txt").read_text() == "mine"
+        folders.finish(folder)
+        assert list(folder.parent.iterdir()) == [folder]
         if has_ended:
             break
     assert seen == {("old", False), ("new", False), ("new", True)}

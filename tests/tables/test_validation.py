@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
 
 from pu_bench.tables import validation
 from pu_bench.tables.grouping import assign_folds
@@ -45,3 +47,15 @@ def test_a_few_large_groups_can_show_signal_but_copies_add_none():
         s = (rng.permutation(60) < 15)[sites]
         found.append(validation.beats_chance(rng.random(60)[sites], s, sites))
     assert sum(found) <= 1
+
+
+def test_a_race_drops_the_method_that_is_behind_and_scores_the_rest_as_ever():
+    rng = np.random.default_rng(0)
+    X, folds = rng.normal(size=(1000, 2)), np.arange(1000) % 5
+    s = rng.random(1000) < 0.6 * (X[:, 0] > 0)
+    methods = {"constant": DummyClassifier(), "line": LogisticRegression()}
+    methods["twin"] = LogisticRegression()
+    trials, dropped = validation.race(methods, X, s, folds, np.ones(1000, bool), str, None)
+    assert ([trial.name for trial in trials], dropped) == (["line", "twin"], {"constant": 1})
+    alone = validation.cross_validate("line", methods["line"], X, s, folds, str)
+    assert np.array_equal(trials[0].scores, alone.scores)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pu_bench.cache_folder import cache_folder
 from pu_bench.errors import InputError
 
 TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, checksum)"
@@ -17,9 +18,8 @@ TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, 
 _unsaved: dict[Path, dict[bytes, np.ndarray]] = {}  # what an unwritable file should have held
 
 
-def cache_folder() -> Path:
-    folder = os.environ.get("PU_BENCH_CACHE") or "~/.cache/pu-bench"
-    return Path(folder).expanduser().absolute() / "embeddings"
+def embeddings_folder() -> Path:
+    return cache_folder() / "embeddings"
 
 
 class Cache:
@@ -29,7 +29,7 @@ class Cache:
     """
 
     def __init__(self, model_hash: str) -> None:
-        self.path = cache_folder() / f"{model_hash[:32]}.sqlite"
+        self.path = embeddings_folder() / f"{model_hash[:32]}.sqlite"
 
     def read(self, keys: list[bytes]) -> dict[bytes, np.ndarray]:
         """The vectors that are there."""

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pu_bench.data.pretrained.cache import cache_folder
+from pu_bench.data.pretrained.cache import embeddings_folder
 from pu_bench.errors import InputError
 
 EXTRA = ("huggingface_hub", "sentence_transformers", "timm", "transformers")
@@ -127,7 +127,7 @@ def _fetched(name: str) -> Path:
     A finished download leaves a note of its revision's folder. So later runs need no network, and
     keep to that revision.
     """
-    note = cache_folder() / f"{name.replace('/', '--')}.json"
+    note = embeddings_folder() / f"{name.replace('/', '--')}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         noted = json.loads(note.read_bytes())
         if all(Path(noted["folder"], file).is_file() for file in noted["files"]):

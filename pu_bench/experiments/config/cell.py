@@ -35,6 +35,7 @@ class Condition:
         overrides: dict[str, str],
         part: str,
         read_keys: Collection[str],
+        method: Method,
     ) -> None:
         self.config = config
         self.names = names  # the option chosen in each group
@@ -44,7 +45,7 @@ class Condition:
         }
         self.part = part  # "grid", or the name of one of the experiment's extra grids
         self.read_keys = read_keys  # those of `trainer` and `model` that a ${...} refers to
-        self.method = Method(config.node("method"))
+        self.method = method
         self.labeling = self._labeling()
         self.metrics = read_metrics(config.metrics, config.rank_by, config.tuning.metric)
         self.rank_by = config.rank_by and name_in(config.rank_by, self.metrics)

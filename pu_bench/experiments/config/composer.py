@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from omegaconf.errors import (
     OmegaConfBaseException,
 )
 
+from pu_bench.components import options as options_of
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.request import GROUPS, Request
 from pu_bench.secrets import with_passwords_moved
@@ -34,6 +35,7 @@ from pu_bench.secrets import with_passwords_moved
 ROOT = "pu_bench_root"
 SHIPPED = "pu_bench.configs"
 SHIPPED_FOLDER = Path(str(resources.files(SHIPPED)))
+WHOLE_IN_THEIR_FILES = ("dataset", "method")  # the root config sets no key of these groups
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Composer:
         ]
         self._own_files = None if request.config_name else _options_in(own_paths)
         shipped = sorted(SHIPPED_FOLDER.rglob("*.yaml"))
+        self._shipped_node = cache(_shipped_node)
         is_all_ours = not (own_paths or request.config_name)
         self._composed = _composed_from(*map(Path.read_bytes, shipped)) if is_all_ours else {}
 
@@ -89,13 +92,23 @@ class Composer:
         """The values and names that `overrides` give with these shipped options, such as "noise=hide".
 
         A shipped option fills its own group's node and no other. So Hydra composes it once, and
-        that node serves in every combination. `options` has each one under its group.
+        that node serves in every combination. `options` has each one under its group. Data sets
+        and methods are many, and need only their files to be read.
         """
         whole = self.compose(overrides)
-        if new := [line for line in options.values() if line not in whole.plus]:
-            whole.plus.update(dict.fromkeys(new, self.compose([*overrides, *new])))
         values, names = dict(whole.values), {group: str(whole.names.get(group)) for group in GROUPS}
+        experiment = options_of("experiment").get(str(whole.names.get("experiment")), "")
+        by_hydra = {}
         for group, line in options.items():
+            name = line.partition("=")[2]
+            is_whole = group in WHOLE_IN_THEIR_FILES and f"\n{group}:" not in experiment
+            if is_whole and (node := self._shipped_node(f"{group}/{name}")):
+                values[group], names[group] = node, name
+            else:
+                by_hydra[group] = line
+        if new := [line for line in by_hydra.values() if line not in whole.plus]:
+            whole.plus.update(dict.fromkeys(new, self.compose([*overrides, *new])))
+        for group, line in by_hydra.items():
             composed = whole.plus[line]
             values[group], names[group] = composed.values[group], composed.names[group]
         return values, names
@@ -143,6 +156,22 @@ class Composer:
             GlobalHydra.instance().clear()
             if callers:
                 GlobalHydra.instance().initialize(callers)
+
+
+def _shipped_node(option: str) -> dict[str, Any] | None:
+    """The node of an option such as "method/ramp": those of its `defaults`, and then its own keys."""
+    if not (file := SHIPPED_FOLDER / f"{option}.yaml").is_file() or ".." in option:
+        return None
+    own: Any = OmegaConf.to_container(OmegaConf.load(file))
+    included = [
+        name.removesuffix("@_here_") for name in own.pop("defaults", ()) if name != "_self_"
+    ]
+    places = (
+        name[1:] if name[0] == "/" else f"{option.rpartition('/')[0]}/{name}" for name in included
+    )
+    parts = [*map(_shipped_node, places), own]
+    node: Any = OmegaConf.to_container(OmegaConf.merge(*parts))
+    return dict(node)
 
 
 def _initialized() -> hydra.initialize_config_module:

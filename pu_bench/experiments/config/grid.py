@@ -2,17 +2,17 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf, flag_override
-from omegaconf.errors import ConfigAttributeError, ConfigKeyError
+from omegaconf import OmegaConf, flag_override
+from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
 
 from pu_bench.components import imported
 from pu_bench.errors import InputError
@@ -20,9 +20,17 @@ from pu_bench.experiments.config.axes import Axes, Choice, grids_of, read_axes
 from pu_bench.experiments.config.cell import Cell, Condition
 from pu_bench.experiments.config.composer import Composer, clear_errors, not_a_setting
 from pu_bench.experiments.config.hashing import digest
+from pu_bench.experiments.config.method import Method
 from pu_bench.experiments.config.objects import Objects
 from pu_bench.experiments.config.request import GROUPS, MEASURES, RUN_CONTROLS, Request, top_key
-from pu_bench.experiments.config.resolving import resolved, shared_keys_read
+from pu_bench.experiments.config.resolving import (
+    UNREADABLE,
+    Values,
+    resolved,
+    resolved_seed,
+    shared_keys_read,
+    with_value,
+)
 from pu_bench.experiments.config.schema import SHARED_KEYS, Config, check_config, check_seed
 
 
@@ -33,6 +41,7 @@ class Grid:
         imported.cache_clear()
         self.request, self.composer = request, Composer(request)
         self._objects = Objects(request.objects)
+        self._methods: dict[str, Method] = {}
         overrides = self.composer.overrides
         self._hydra_lines = [str(o.input_line) for o in overrides if o.is_hydra_override()]
         single = [o for o in overrides if not (o.is_hydra_override() or o.is_sweep_override())]
@@ -62,7 +71,9 @@ class Grid:
                 cell for part, axes in self._parts.items() for cell in self._expand(axes, part)
             ]
         conditions = dict.fromkeys(cell.condition for cell in cells)
-        searches = {digest([c.method.node, c.trials]): c for c in conditions if c.trials}
+        searches = {
+            (c.method, repr(c.settings["tuning"])): c for c in conditions if "tuning" in c.settings
+        }
         for condition in searches.values():
             condition.check_trials()
         return list({(cell.condition.place, cell.key): cell for cell in cells}.values())
@@ -112,21 +123,40 @@ class Grid:
                 raise InputError(f"{key} is inside an object; set it on the object itself")
         for files in product(*by_hydra.values()):
             on_objects = [c for c in files if self._objects.is_set_on_object(c, files)]
-            config, names = self._compose([c for c in files if c not in on_objects])
-            OmegaConf.copy_cache(self._base, config)  # so that `${now:}` is read once for all
+            values, names = self._compose([c for c in files if c not in on_objects])
             for choice in (*on_objects, *(choices[0] for choices in on_top)):
-                self._set(config, choice, names)
-            read_keys = shared_keys_read(config)
-            conditions: dict[tuple[str, ...], tuple[dict[str, Any], Condition]] = {}
-            for chosen, values in resolved(config, on_top):
+                values = self._set(values, choice, names)
+            read_keys = shared_keys_read(values)
+            conditions: dict[tuple[str, ...], Condition | None] = {}
+            for chosen in product(*on_top):
+                own = values
+                for choice in (
+                    c for c, axis in zip(chosen, on_top, strict=True) if c is not axis[0]
+                ):
+                    own = self._set(own, choice, names)
                 lines = {c.key: c.line for c in (*files, *chosen) if c.key != "seed"}
-                seed, known = check_seed(values.pop("seed", None)), tuple(lines.values())
-                # Checking is done once for all the seeds of a condition.
-                if known not in conditions or conditions[known][0] != values:
-                    checked = check_config(self._with_metrics(self._objects.filled(values)))
-                    conditions[known] = values, Condition(checked, names, lines, part, read_keys)
-                yield Cell(conditions[known][1], seed)
-            OmegaConf.copy_cache(config, self._base)
+                condition_of = partial(self._condition, names, lines, part, read_keys)
+                # One condition serves all its seeds, unless some setting reads the seed.
+                if (known := tuple(lines.values())) not in conditions:
+                    conditions[known] = None
+                    with suppress(OmegaConfBaseException):
+                        conditions[known] = condition_of(own | {"seed": UNREADABLE})
+                yield Cell(conditions[known] or condition_of(own), check_seed(resolved_seed(own)))
+
+    def _condition(
+        self,
+        names: dict[str, str],
+        lines: dict[str, str],
+        part: str,
+        read_keys: set[str],
+        values: Values,
+    ) -> Condition:
+        filled = self._objects.filled(resolved(values, self._base))
+        config = check_config(self._with_metrics(filled))
+        # A method is checked by building it, so the conditions that share one share that work.
+        if (key := digest([names["method"], node := config.node("method")])) not in self._methods:
+            self._methods[key] = Method(node)
+        return Condition(config, names, lines, part, read_keys, self._methods[key])
 
     def _with_metrics(self, values: dict[str, Any]) -> dict[str, Any]:
         """The config with a node in place of each name that means a function or a YAML file."""
@@ -147,7 +177,7 @@ class Grid:
             raise InputError(f"metric/{name}.yaml has a name of its own; rename the file instead")
         return named | self._objects.metrics
 
-    def _compose(self, chosen: Sequence[Choice]) -> tuple[DictConfig, dict[str, str]]:
+    def _compose(self, chosen: Sequence[Choice]) -> tuple[Values, dict[str, str]]:
         """The config without its `hydra` node, and the option that each group has."""
         nodes = {c.key: node for c in chosen if (node := self._node_with_no_file(c))}
         in_files = [choice for choice in chosen if choice.key not in nodes]
@@ -155,16 +185,16 @@ class Grid:
         others = [choice.line for choice in in_files if choice.key not in options]
         values, names = self.composer.combine([*self._hydra_lines, *others], options)
         names |= {choice.key: choice.value for choice in chosen if choice.key in nodes}
-        job_names: Any = HydraConfig.get().runtime.choices
-        with flag_override(job_names, ["readonly", "struct"], False):
-            job_names.update(names)
         # These two keep the root's keys, such as the rate.
         for group in nodes.keys() & {"labeling", "noise"}:
             shared = {k: v for k, v in values[group].items() if k in SHARED_KEYS[group]}
             nodes[group] = shared | nodes[group]
-        config = OmegaConf.create(values | nodes)
-        OmegaConf.set_struct(config, True)
-        return config, names
+        values |= nodes
+        if "hydra" in str([values, self.request.overrides]):  # as `${hydra:runtime.choices}` needs
+            job_names: Any = HydraConfig.get().runtime.choices
+            with flag_override(job_names, ["readonly", "struct"], False):
+                job_names.update(names)
+        return values, names
 
     def _node_with_no_file(self, choice: Choice) -> dict[str, Any] | None:
         """The node of an option that no YAML file holds: an object, or `encoder=org/model`."""
@@ -186,7 +216,7 @@ class Grid:
         entered = {top_key(choice.key) for choice in chosen if choice.key not in options}
         return {group: line for group, line in options.items() if group not in entered}
 
-    def _set(self, config: DictConfig, choice: Choice, names: dict[str, str]) -> None:
+    def _set(self, values: Values, choice: Choice, names: dict[str, str]) -> Values:
         """Set one value. As in Hydra, a new key needs a +, unless it lies inside an object."""
         in_object = any(
             choice.key.startswith(f"{key}.") and names.get(key, name) == name
@@ -194,7 +224,7 @@ class Grid:
         )
         adds = choice.adds or in_object
         try:
-            OmegaConf.update(config, choice.key, choice.value, merge=False, force_add=adds)
+            return with_value(values, choice.key, choice.value, adds)
         except (ConfigAttributeError, ConfigKeyError) as error:
             group = top_key(choice.key)
             of = f"{group}={names[group]}" if group in names else "this config"

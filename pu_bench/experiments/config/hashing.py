@@ -15,8 +15,6 @@ from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
-from torch import Tensor, nn
-from torch.utils.hooks import RemovableHandle
 
 STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 UNSET = CellType()  # a variable of a closure that has no value yet
@@ -64,11 +62,12 @@ class ContentHasher:
             return hashlib.sha256(value).hexdigest()
         if isinstance(value, np.ndarray) and value.dtype != object:
             return [str(value.dtype), value.shape, self._content(value.tobytes())]
-        if isinstance(value, nn.Module):
+        torch = sys.modules.get("torch")  # with none loaded, no value is of its types
+        if torch and isinstance(value, torch.nn.Module):
             return [self.hash(type(value)), self.hash(_module_state(value))]
-        if isinstance(value, Tensor) and nn.parameter.is_lazy(value):
+        if torch and isinstance(value, torch.Tensor) and torch.nn.parameter.is_lazy(value):
             return value.requires_grad
-        if isinstance(value, Tensor):
+        if torch and isinstance(value, torch.Tensor):
             numbers = value.detach().cpu().to_dense().double().numpy()
             return [str(value.dtype), value.requires_grad, self._content(numbers)]
         if type(value) in (list, tuple) or isinstance(value, MappingView):
@@ -127,8 +126,10 @@ def _state(value: Any) -> list[Any]:
     return [list(part) if isinstance(part, Iterator) else part for part in parts]
 
 
-def _module_state(module: nn.Module) -> dict[str, Any]:
+def _module_state(module: Any) -> dict[str, Any]:
     """A torch module's state, bar its mode and its hooks' numbers, which differ by process."""
+    from torch.utils.hooks import RemovableHandle
+
     state = module.__getstate__()
     return {
         name: list(item.values()) if "_hooks" in name and isinstance(item, dict) else item

@@ -18,6 +18,7 @@ class Method:
 
     def __init__(self, node: Node) -> None:
         self.node, self._unused = node, set[str]()
+        self._checked_under: set[str] = set()  # scenarios
         self._parts = [(locate(n["_target_"]), n) for n in (node, *nested_estimators(node))]
         targets = [target for target, _ in self._parts]
         self.supervised = any(map(sees_true_labels, targets))
@@ -65,6 +66,12 @@ class Method:
 
     def checked_settings(self, name: str, scenario: str) -> dict[str, Any]:
         """The settings that can affect the result. Refuses now what `fit` would refuse later."""
+        if scenario not in self._checked_under:
+            self._check(name, scenario)
+            self._checked_under.add(scenario)
+        return {key: value for key, value in self.node.items() if key not in self._unused}
+
+    def _check(self, name: str, scenario: str) -> None:
         try:
             estimator = self.build(scenario=scenario, device="cpu", random_state=0)
             if isinstance(estimator, PUClassifier):
@@ -77,7 +84,6 @@ class Method:
             raise InputError("method._target_ should be a class with fit and predict")
         self.takes_checked = has_fit_parameter(estimator, "checked")
         self._unused = getattr(estimator, "unused_settings", set)()
-        return {key: value for key, value in self.node.items() if key not in self._unused}
 
 
 def is_subclass(target: Any, base: type) -> bool:

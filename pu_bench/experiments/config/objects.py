@@ -16,6 +16,7 @@ from pu_bench.experiments.config.hashing import content_hash
 from pu_bench.experiments.config.request import GROUPS, name_of, top_key
 from pu_bench.experiments.config.schema import SUPPLIED
 from pu_bench.methods.base import PUClassifier
+from pu_bench.secrets import with_passwords_moved
 
 STAND_IN = "_object_"
 
@@ -133,7 +134,9 @@ def _estimator_node(estimator: Any) -> dict[str, Any]:
 def _argument(value: Any, name: str = "") -> Any:
     if isinstance(value, np.generic):
         return value.item()
-    if value is None or type(value) in (str, bool, int, float):
+    if type(value) is str:
+        return with_passwords_moved(value)
+    if value is None or type(value) in (bool, int, float):
         return value
     if type(value) in (list, tuple):
         return type(value)(map(_argument, value))

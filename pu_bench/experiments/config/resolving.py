@@ -1,25 +1,35 @@
-"""Set each combination of values in a composed config, and resolve its `${...}` interpolations."""
+"""Set values in a composed config, and resolve its `${...}` interpolations.
+
+OmegaConf takes 10 ms to do that for one config, which is longer than a small run trains. So the
+plain forms that the shipped files use are read here, and it gets the configs that have any other.
+"""
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import product
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
 from pu_bench.components import is_component, leaves
-from pu_bench.experiments.config.axes import Choice
-from pu_bench.secrets import reference_to, with_passwords_moved
+from pu_bench.secrets import is_plain_word, reference_to, with_passwords_moved
+
+Values = dict[str, Any]
 
 UNREADABLE = "${pu_bench_swept_value:}"  # no resolver has this name, so reading it raises
 OUR_KEYS = ("_target_", "preprocess", "scenario")  # in a node of other code, and read by the runner
+PLAIN = re.compile(
+    r"\$\{(?P<key>\w[\w.]*)\}"
+    r"|\$\{oc\.select:(?P<optional>\w[\w.]*),(?P<default>null|single_set|[1-9]\d*)\}"
+    r"|\$\{oc\.env:(?P<variable>\w+),null\}"
+)
 
 
-def shared_keys_read(config: DictConfig) -> set[str]:
+class _NotPlainError(Exception):
+    pass
+
+
+def shared_keys_read(values: Values) -> set[str]:
     """The keys of `trainer` and `model` that the other groups' `${...}` refer to."""
-    values: Any = OmegaConf.to_container(config)
 
     def read_by(*groups: str) -> set[str]:
         texts = [str(text) for _, text in leaves([values.get(group) for group in groups])]
@@ -30,43 +40,87 @@ def shared_keys_read(config: DictConfig) -> set[str]:
     return keys | read_by("model") if "model" in keys else keys
 
 
-def resolved(
-    config: DictConfig, axes: Sequence[Sequence[Choice]]
-) -> Iterator[tuple[tuple[Choice, ...], dict[str, Any]]]:
-    """Each combination of the axes' values, with the plain config that it gives.
+def with_value(values: Values, key: str, value: Any, adds: bool) -> Values:
+    """A copy of `values` with one dotted key set. OmegaConf refuses a new key unless it `adds`."""
 
-    `config` already has every key. Resolving takes milliseconds, which is longer than a small run
-    trains, so it is done once for all where no interpolation reads a swept key.
+    def replaced(node: Any, name: str, *rest: str) -> Values:
+        if not (isinstance(node, dict) and name in node):
+            raise _NotPlainError
+        return node | {name: replaced(node[name], *rest) if rest else value}
+
+    try:
+        return replaced(values, *key.split("."))
+    except _NotPlainError:
+        OmegaConf.update(config := _as_config(values), key, value, merge=False, force_add=adds)
+        return _as_values(config, resolve=False)
+
+
+def resolved(values: Values, cache: DictConfig) -> Values:
+    """The values with each `${...}` filled in, but for the seed's.
+
+    The configs of a sweep share a `cache`, so that `${now:}` is read once for all.
     """
-    swept = {choices[0].key: choices for choices in axes if len(choices) > 1}
-    are_literal = all(_is_literal(c.value) for choices in swept.values() for c in choices)
-    shared = _resolved_without(config, swept) if are_literal else None
-    shared = shared and _with_references(shared, config)
-    for chosen in product(*axes):
-        if shared is None:
-            for choice in chosen:
-                OmegaConf.update(config, choice.key, choice.value, merge=False)
-            yield chosen, _with_references(_plain(config), config)
-        else:
-            values = dict(shared)
-            for choice in chosen:
-                if choice.key in swept:
-                    values = _with_value(values, choice.key, choice.value)
-            yield chosen, values
+    others = [key for key in values if key != "seed"]
+    try:
+        found = {key: _plainly(values[key], values) for key in others}
+    except (_NotPlainError, RecursionError):
+        OmegaConf.copy_cache(cache, config := _as_config(values))
+        found = {key: config[key] for key in others}
+        found |= {k: _as_values(v) for k, v in found.items() if OmegaConf.is_config(v)}
+        OmegaConf.copy_cache(config, cache)
+    return _with_references(found, values)
 
 
-def _with_references(values: dict[str, Any], config: DictConfig) -> dict[str, Any]:
+def resolved_seed(values: Values) -> Any:
+    seed = values.get("seed")
+    return _as_config(values).seed if isinstance(seed, str) else seed
+
+
+def _as_config(values: Values) -> DictConfig:
+    return DictConfig(values, flags={"struct": True})
+
+
+def _as_values(config: Any, resolve: bool = True) -> Any:
+    return OmegaConf.to_container(config, resolve=resolve, throw_on_missing=resolve)
+
+
+def _plainly(value: Any, values: Values) -> Any:
+    if isinstance(value, dict):
+        return {key: _plainly(item, values) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plainly(item, values) for item in value]
+    if not (isinstance(value, str) and ("${" in value or value == "???")):
+        return value
+    if not (found := PLAIN.fullmatch(value)):
+        raise _NotPlainError
+    if found["variable"]:
+        return os.environ.get(found["variable"])
+    node: Any = values
+    for name in (found["key"] or found["optional"]).split("."):
+        if not isinstance(node, dict) or (found["key"] and name not in node):
+            raise _NotPlainError
+        if name not in node:
+            default = found["default"]
+            return int(default) if default.isdigit() else None if default == "null" else default
+        node = node[name]
+    return _plainly(node, values)
+
+
+def _with_references(values: Values, as_written: Values) -> Values:
     """The resolved values of a config, with a reference in place of each text from the environment.
 
     That holds for `tracking`, and for the arguments of any code but ours. Our other settings are no
     secrets, and must be read to be checked.
     """
-    as_written = OmegaConf.to_container(config)
-    words = set(re.findall(r"\w+", str(as_written)))
-    variables = [name for name in words if os.environ.get(name)]
+    text = str(as_written)
+    # Where another ${...} gives a variable's name, any word may be one.
+    words = re.findall(r"\w+" if "oc.env:$" in text else r"oc\.env: *(\w+)", text)
+    variables = [name for name in set(words) if os.environ.get(name)]
+    if not (variables or "://" in text):
+        return values
     variables.sort(key=lambda name: (-len(os.environ[name]), name))  # one may lie inside another
 
-    def kept(value: Any, written: Any, may_be_secret: bool) -> Any:
+    def kept(value: Any, written: Any, may_be_secret: bool, name: str) -> Any:
         if is_component(value):
             may_be_secret = not str(value["_target_"]).startswith("pu_bench.")
         if isinstance(value, dict | list):
@@ -76,59 +130,18 @@ def _with_references(values: dict[str, Any], config: DictConfig) -> dict[str, An
                     item,
                     written if isinstance(written, str) else written[key],  # all of a ${...}
                     (may_be_secret or key == "tracking") and key not in OUR_KEYS,
+                    str(key),
                 )
                 for key, item in items
             }
             return parts if isinstance(value, dict) else list(parts.values())
         if not (may_be_secret and isinstance(value, str)):
             return value
-        if "${" in str(written) and (read := [n for n in variables if os.environ[n] in value]):
-            names = {os.environ[name]: name for name in read}
+        read = [variable for variable in variables if os.environ[variable] in value]
+        if "${" in str(written) and read and not is_plain_word(value, name, *read):
+            names = {os.environ[variable]: variable for variable in read}
             pattern = "|".join(map(re.escape, names))
             value = re.sub(pattern, lambda found: reference_to(names[found[0]]), value)
         return with_passwords_moved(value)
 
-    return dict(kept(values, as_written, False))
-
-
-def _resolved_without(config: DictConfig, keys: Collection[str]) -> dict[str, Any] | None:
-    """The values of all but these keys, or None if something reads one of them."""
-    for key in keys:
-        OmegaConf.update(config, key, UNREADABLE)
-    try:
-        return _resolve_around(config, keys, "")
-    except (OmegaConfBaseException, TypeError):  # the second, for a key inside a list
-        return None
-
-
-def _is_literal(value: Any) -> bool:
-    """Whether it is a number or a plain word, which OmegaConf would give back as it is."""
-    return isinstance(value, int | float) or (isinstance(value, str) and value.isidentifier())
-
-
-def _resolve_around(node: DictConfig, skipped: Collection[str], prefix: str) -> dict[str, Any]:
-    """A node's plain values, with None for the `skipped` keys. `prefix` is the node's own key."""
-    if not isinstance(node, DictConfig):
-        raise TypeError(prefix)
-    values: dict[Any, Any] = {}
-    for name in node:
-        key = f"{prefix}{name!s}"
-        if key in skipped:
-            values[name] = None
-        elif any(other.startswith(f"{key}.") for other in skipped):
-            values[name] = _resolve_around(node[name], skipped, f"{key}.")
-        else:
-            values[name] = _plain(node[name])
-    return values
-
-
-def _plain(value: Any) -> Any:
-    if OmegaConf.is_config(value):
-        return OmegaConf.to_container(value, resolve=True, throw_on_missing=True)
-    return value
-
-
-def _with_value(values: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
-    """A copy of `values` with one dotted key set. It shares their other branches."""
-    name, _, rest = key.partition(".")
-    return values | {name: _with_value(values[name], rest, value) if rest else value}
+    return dict(kept(values, as_written, False, ""))

@@ -6,93 +6,24 @@ It holds only text, numbers and bytes, and reading it imports and builds nothing
 
 import json
 import re
-import shlex
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import yaml
-
 from pu_bench.errors import InputError
-from pu_bench.experiments.config.cell import LONGEST_NAME
-from pu_bench.experiments.config.paths import without_folders
-from pu_bench.experiments.store import code, models
-from pu_bench.experiments.store.pending import CELL_TAGS
-from pu_bench.experiments.store.runs import CONFIG, SCORES, Run, environment
-from pu_bench.experiments.store.tracking import LONGEST_VALUE, Store
+from pu_bench.experiments.store import code
+from pu_bench.experiments.store.runs import CELL_TAGS, CONFIG, MODEL, SCORES, Run, environment
 from pu_bench.saved import migrate
-from pu_bench.secrets import MASK, likely_secrets
 
 FORMAT = 2
 MANIFEST, RUNS, CODE = "manifest.json", "runs.jsonl", "code"
-FILES = {"scores": SCORES, "model": models.CONTENT}  # by their names in `save`
+FILES = {"scores": SCORES, "model": MODEL}  # by their names in `save`
 
 
-def portable(run: Run, store: Store) -> Run:
-    """The whole run, with nothing of this machine or this store in it."""
-    paths = [path for kind, path in FILES.items() if kind in run.saved]
-    if len(run.tags.get("config", "")) >= LONGEST_VALUE:  # the tag is cut short
-        paths.append(CONFIG)
-    run = _without_secrets(store.whole(run, paths))
-    files, params, tags = dict(run.files), without_folders(run.params), _own_tags(run)
-    config = files.pop(CONFIG).decode() if CONFIG in files else tags.get("config", "")
-    if any(params[key] != run.params[key] for key in params if not key.startswith("dataset.")):
-        files.pop(models.CONTENT, None)  # it holds the path too
-    if "encoder.name" in params and models.CONTENT in files:
-        encoders = models.encoder_names(files[models.CONTENT])
-        if without_folders(encoders) != encoders:  # it keeps even ./folder as an absolute path
-            del files[models.CONTENT]
-    tags = without_folders(tags) | {"config": _config(config)}
-    portable_key = tags.pop("portable_cell", tags["cell"])
-    if params != run.params:
-        tags["cell"] = portable_key
-    with suppress(KeyError, ValueError):  # no command, or one that was cut short inside quotes
-        tags["command"] = shlex.join(without_folders(shlex.split(run.tags["command"])))
-    name, receipt = run.name, run.tags.get("receipt", run.run_id)
-    if without_folders(name) != name:  # it may be cut short inside a folder's name
-        name = name.partition("/")[0].rpartition(" ")[0]
-    return replace(run, name=name, params=params, tags=tags, files=files, run_id=receipt)
-
-
-def _without_secrets(run: Run) -> Run:
-    """Mask any secret that was typed into a setting, or that an earlier release logged by value."""
-    config = run.files[CONFIG].decode() if CONFIG in run.files else run.tags.get("config", "")
-    secrets = likely_secrets(run.params)
-    if not any(secret in text for secret in secrets for text in (config, *run.params.values())):
-        return run
-
-    def masked(text: str) -> str:
-        for secret in sorted(secrets, key=len, reverse=True):
-            # YAML may have doubled its quotes, and folded it at its spaces.
-            text = re.sub(re.escape(secret).replace("'", "''?").replace("\\ ", r"\s+"), MASK, text)
-        return text
-
-    files = {path: content for path, content in run.files.items() if path != CONFIG}
-    if models.CONTENT in files and models.holds_any(files[models.CONTENT], secrets):
-        del files[models.CONTENT]
-    params = {key: masked(value) for key, value in run.params.items()}
-    tags = {key: masked(value) for key, value in run.tags.items()}
-    tags["config"] = re.sub(r"(?<=: )\*\*\*$", f"'{MASK}'", masked(config), flags=re.MULTILINE)
-    name = masked(run.name)
-    if len(run.name) >= LONGEST_NAME:  # it may be cut short inside the secret
-        name = name.rpartition(" ")[0]
-    return replace(run, name=name, params=params, tags=tags, files=files)
-
-
-def _own_tags(run: Run) -> dict[str, str]:
+def own_tags(run: Run) -> dict[str, str]:
     of_the_store = ("mlflow.", "view.", "receipt", "refused_files", code.PATHS)
     return {key: value for key, value in run.tags.items() if not key.startswith(of_the_store)}
-
-
-def _config(text: str) -> str:
-    if without_folders(text) == text:
-        return text
-    try:  # YAML may have folded a long path over two lines
-        return str(yaml.safe_dump(without_folders(yaml.safe_load(text)), sort_keys=False))
-    except yaml.YAMLError:
-        return ""
 
 
 def write_archive(
@@ -146,8 +77,10 @@ def _received(run: Run, file: Path) -> Run:
         path: found for path in FILES.values() if (found := migrate.artifact(path, run.files.get))
     }
     files[CONFIG] = run.tags.get("config", "").encode(errors="replace")
-    if models.CONTENT in files:  # a description could name any code to run, so ours replaces it
+    if MODEL in files:  # a description could name any code to run, so ours replaces it
+        from pu_bench.experiments.store import models  # which loads scikit-learn
+
         files |= models.descriptions(trusted=[])
     saved = [kind for kind in run.saved if kind not in FILES or FILES[kind] in files]
-    tags = _own_tags(run) | {"imported": file.name, "saved": ",".join(saved)}
+    tags = own_tags(run) | {"imported": file.name, "saved": ",".join(saved)}
     return replace(run, files=files, tags={k: v for k, v in tags.items() if v or k != "saved"})

@@ -19,14 +19,13 @@ from pu_bench.arrays import FeaturesLike
 from pu_bench.data.conversion import as_pixel_rows
 from pu_bench.data.preprocessing import Preprocessor
 from pu_bench.errors import InputError
+from pu_bench.experiments.store.runs import MODEL
 from pu_bench.saved import container
 from pu_bench.saved.names import public_name
 from pu_bench.saved.objects import Stored, build, describe, stored_in, with_texts
 from pu_bench.saved.trees import own_form
 from pu_bench.scoring import ranking_scores
 from pu_bench.secrets import with_references
-
-CONTENT = f"model/{container.FILE}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def model_files(preprocessor: Preprocessor, estimator: Any) -> dict[str, bytes]:
     parts = describe({"preprocessor": preprocessor, "estimator": estimator}, own_form)
     content = container.write(parts | {"estimator": with_texts(parts["estimator"], _by_reference)})
     build(model := container.read(content))
-    return {CONTENT: content} | descriptions(container.foreign_names(model))
+    return {MODEL: content} | descriptions(container.foreign_names(model))
 
 
 def _by_reference(text: str) -> str | Stored:
@@ -81,7 +80,7 @@ def descriptions(trusted: Sequence[str]) -> dict[str, bytes]:
     needs = [line for line in requires("pu-bench") or () if "extra ==" not in line]
     flavor = {
         "loader_module": __name__,
-        "data": Path(CONTENT).name,
+        "data": Path(MODEL).name,
         "python_version": python,
         "env": {"conda": "conda.yaml", "virtualenv": "python_env.yaml"},
         "config": {"trusted": list(trusted)},

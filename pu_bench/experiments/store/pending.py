@@ -12,12 +12,10 @@ from filelock import FileLock
 
 from pu_bench.console import warn
 from pu_bench.drafts import drafting
-from pu_bench.experiments.store.runs import Run
+from pu_bench.experiments.store.runs import CELL_TAGS, Run
 from pu_bench.experiments.store.tracking import RefusedError, Store
 
 SET_ASIDE = "set-aside"
-# What ties a run to its cell. Every run that a sweep saves has these.
-CELL_TAGS = ("cell", "code", "data", "modules")
 MOST_BYTES_A_BATCH = 2**28
 
 

@@ -22,7 +22,9 @@ LIBRARIES = ("pu-bench", "torch", "scikit-learn", "numpy", "hydra-core", "mlflow
 SCORED = "scored"  # a tag, which is "ranking" if the data set allows no other metric
 RISK, TEST_BY_EPOCH = "train/risk", "test_by_epoch/"  # the metrics that have a value an epoch
 RUN_COLOUR = "mlflow.runColor"  # the tag by which MLflow's UI colours a run
-CONFIG, SCORES = "config.yaml", "scores.csv"
+CONFIG, SCORES, MODEL = "config.yaml", "scores.csv", "model/model.zip"
+# What ties a run to its cell. Every run that a sweep saves has these.
+CELL_TAGS = ("cell", "code", "data", "modules")
 # A copy of test/accuracy whose step is the noise rate in percent. MLflow draws lines only against
 # steps, and its comparisons open on the metric that was logged first.
 AGAINST_NOISE = "accuracy"

@@ -2,22 +2,25 @@
 
 import re
 import shlex
+import shutil
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
 from filelock import FileLock
 
-from pu_bench.console import warn
+from pu_bench.console import say, warn
 from pu_bench.drafts import drafting
 from pu_bench.errors import InputError, StoreError
 from pu_bench.experiments.config.hashing import digest
-from pu_bench.experiments.store import remote, sqlite_tables
+from pu_bench.experiments.store import kept, remote, sqlite_tables
+from pu_bench.experiments.store.archives import read_archive
 from pu_bench.experiments.store.client import EXPERIMENT, SQLITE, ByClient, sqlite_uri, write_files
 from pu_bench.experiments.store.empty import empty_store
 from pu_bench.experiments.store.runs import AGAINST_NOISE, RISK, RUN_COLOUR, TEST_BY_EPOCH, Run
@@ -27,6 +30,7 @@ from pu_bench.secrets import concealed, revealed
 
 LONGEST_VALUE = 5000  # MLflow cuts or refuses params and tags not much longer than this
 LONGEST_KEY = 250
+IMPORTED_A_BATCH = 200
 REFUSED = "refused"  # the folder, in `pending`, of the files that a store would not take
 
 
@@ -59,6 +63,8 @@ class Store:
         )
         self.is_server = self.uri.startswith(("http://", "https://"))
         self._artifacts = (self.file.parent if self.file else output_dir).absolute() / "artifacts"
+        # Only the default store has a folder of its own, and no other user who would miss the runs.
+        self.imported = output_dir / "imported" if self.file == output_dir / "mlflow.db" else None
         self._refused: set[str] = set()
         # Where results wait for this store. Each other store has a folder, or it would take them.
         self.pending = output_dir / "pending"
@@ -71,7 +77,11 @@ class Store:
 
     @property
     def exists(self) -> bool:
-        return not self.file or self.file.exists()
+        return self._has_database or bool(self._kept)
+
+    @property
+    def _kept(self) -> dict[str, Run]:
+        return kept.runs_in(self.imported) if self.imported else {}
 
     @cached_property
     def backend(self) -> ByClient:
@@ -80,7 +90,7 @@ class Store:
                 (remote.greet_server if self.is_server else remote.greet_database)(self.uri)
             # A server keeps its own artifacts, and a database keeps none.
             return ByClient(self.uri, None if self.is_server else self._artifacts.as_uri())
-        if not self.exists:
+        if not self.file.exists():
             _create_sqlite(self.file)
         with self.clear_errors():
             revision = sqlite_tables.schema_revision(self.file)
@@ -153,22 +163,53 @@ class Store:
 
     def runs(self, cells: Collection[str] | None = None) -> list[Run]:
         """The ended runs of these cell keys, or of all, oldest first."""
-        if not self.exists:
-            return []
         with self.clear_errors():
-            runs = sorted(self.backend.read(cells), key=lambda run: run.ended)
+            runs = self.backend.read(cells) if self._has_database else []
         runs = [replace(run, **migrate.run_settings(run.params, run.tags)) for run in runs]
         for run in runs:
             if run.metrics.get(AGAINST_NOISE, 0) == run.metrics.get("test/accuracy"):
                 run.metrics.pop(AGAINST_NOISE, None)  # it is there for MLflow's UI alone
-        return [_as_failed(run) if run.is_imported and run.flaw else run for run in runs]
+        runs = [_as_failed(run) if run.is_imported and run.flaw else run for run in runs]
+        logged = {run.tags.get("receipt") for run in runs}
+        runs += [
+            kept.as_logged(run)
+            for receipt, run in self._kept.items()
+            if receipt not in logged and (cells is None or run.tags["cell"] in cells)
+        ]
+        return sorted(runs, key=lambda run: run.ended)
+
+    @property
+    def _has_database(self) -> bool:
+        return not self.file or self.file.exists()
+
+    def receipts(self) -> set[str]:
+        """Those of all the runs that it holds."""
+        with self.clear_errors():
+            return {*self._kept, *(self.backend.receipts() if self._has_database else ())}
+
+    def log_imported(self, runs: Iterable[Run]) -> None:
+        """Log runs of an export, whose ids are their receipts."""
+        waiting = iter(runs)
+        while batch := {run.run_id: run for run in islice(waiting, IMPORTED_A_BATCH)}:
+            self.log(batch, resume=True)
+
+    def log_kept(self) -> None:
+        """Give MLflow the runs of the exports that were only kept."""
+        for file in kept.files_in(self.imported) if self.imported else ():
+            say(f"Adding the runs of {file.name} to MLflow. This is done once")
+            self.log_imported(read_archive(file))
+            shutil.rmtree(file.parent)
 
     def curve(self, run_id: str, metric: str = RISK) -> list[float]:
+        if run_id in self._kept:
+            return self._kept[run_id].curves.get(metric, [])
         with self.clear_errors():
             return [value for _, value in sorted(self.backend.history(run_id, metric).items())]
 
     def whole(self, run: Run, paths: Collection[str]) -> Run:
         """The run as it was logged: with its curves, and those of these artifacts that it has."""
+        if run.run_id in self._kept:
+            return self._kept[run.run_id]
         names = [name for name in run.metrics if name == RISK or name.startswith(TEST_BY_EPOCH)]
         fetch = partial(self.backend.artifact, run.run_id)
         with self.clear_errors():

@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from pu_bench.data.pretrained.cache import cache_folder
+from pu_bench.cache_folder import cache_folder
 from pu_bench.errors import InputError
 from pu_bench.experiments.config.hashing import digest
 from pu_bench.experiments.store.tracking import Store
@@ -43,7 +43,7 @@ def _id_of(store: Store) -> str:
 
 def _locks() -> Path:
     """Where each running UI holds a lock that is named for its store and its port."""
-    return cache_folder().with_name("ui")
+    return cache_folder() / "ui"
 
 
 def _running_port(store_id: str) -> int | None:

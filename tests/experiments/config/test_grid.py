@@ -7,6 +7,7 @@ from omegaconf import OmegaConf
 
 from pu_bench import list_methods, make_estimator
 from pu_bench.components import describe_options, options
+from pu_bench.experiments.config import composer
 from pu_bench.experiments.config.schema import check_config
 from pu_bench.methods.base import PUClassifier
 
@@ -89,6 +90,21 @@ def test_each_cell_has_the_config_that_hydra_gives_it_alone(cells, line):
         values = OmegaConf.to_container(alone, resolve=True)
         del values["seed"]
         assert cell.config == check_config(values)
+
+
+@pytest.mark.parametrize("group", composer.WHOLE_IN_THEIR_FILES)
+def test_an_option_read_from_its_files_is_the_node_that_hydra_composes(group):
+    files = sorted((composer.SHIPPED_FOLDER / group).rglob("*.yaml"))
+    names = [str(file.relative_to(composer.SHIPPED_FOLDER).with_suffix("")) for file in files]
+    nodes = {name: composer._shipped_node(name) for name in names if "shared/" not in name}
+    read = {f"n{place}": name for place, name in enumerate(nodes) if nodes[name]}
+    lines = [f"+{group}@{key}={name.partition('/')[2]}" for key, name in read.items()]
+    with hydra.initialize_config_module("pu_bench.configs", version_base="1.3"):
+        composed = OmegaConf.to_container(hydra.compose("config", lines))
+    assert len(read) > 30
+    assert {name: composed[key] for key, name in read.items()} == {
+        n: nodes[n] for n in read.values()
+    }
 
 
 def test_a_repeated_value_is_one_cell(cells):
