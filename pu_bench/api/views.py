@@ -14,7 +14,14 @@ from pu_bench.experiments.store import pending, views
 from pu_bench.experiments.store.records import latest, run_table
 from pu_bench.experiments.store.runs import Run
 from pu_bench.experiments.store.tracking import Store
-from pu_bench.experiments.store.ui import USUAL_PORT, free_port, link, running_port, serve
+from pu_bench.experiments.store.ui import (
+    USUAL_PORT,
+    free_port,
+    lasting_link,
+    link,
+    running_port,
+    serve,
+)
 from pu_bench.report.statistics import USUAL_METRICS
 from pu_bench.report.study import Asked, Study
 from pu_bench.report.views import View, groups
@@ -64,7 +71,7 @@ def save_sweep_view(
             hint = (
                 f" (once `{command}` runs{f', with the password for {MASK}' * (MASK in command)})"
             )
-        say(f"View: {link(store, port or 0, views.address(store, key))}{hint}")
+        say(f"View: {lasting_link(store, port or 0, views.address(store, key))}{hint}")
 
 
 def _ui_command(grid: Grid, port: int) -> str:

@@ -171,6 +171,7 @@ def _columns(findings: Findings) -> dict[str, Any]:
     comparison = findings.analysis.comparison
     strong, without = dict(list(comparison.importances.items())[:10]), comparison.without_strongest
     falls = {"Column": strong, "Fall": [f"{max(fall, 0):.3f}" for fall in strong.values()]}
+    score = f"the ranking score of {comparison.with_all.name}"
     pair = without and [
         replace(comparison.with_all, name="all"),
         replace(without, name="all but that"),

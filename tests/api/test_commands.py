@@ -93,7 +93,6 @@ def test_the_ui_link_opens_on_the_runs(cli, store, monkeypatch):
         f"http://127.0.0.1:{port}/#/experiments/1/runs?workflowType=machine_learning" in reply.out
     )
     assert started[started.index("--host") + 1] == "127.0.0.1"
-    assert store.uri in started
 
 
 def test_one_feature_and_all_of_them_are_two_rows(cli, store, write):

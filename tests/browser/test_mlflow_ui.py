@@ -174,9 +174,10 @@ def test_another_stores_ui_passes_a_link_on_or_says_so(page, served, serving, st
     uri, links, folder = served
     monkeypatch.setenv("PU_BENCH_CACHE", str(folder.parent / "cache"))
     with serving(f"pu_bench ui tracking.uri={store.file}", cwd=store.file.parent) as other:
-        link = links["Table 3: Heart"].replace(uri, other)
-        assert on_screen(page, link) == table_means(folder, "table3")
-        page.goto(f"{other}/?store=00000000")
+        link = links["small"].replace(uri, other)
+        assert on_screen(page, link) == on_screen(page, links["small"])
+        page.goto("about:blank")
+        page.goto(re.sub(r"store=\w+", "store=00000000", link), wait_until="commit")
         expect(page.get_by_text("This UI shows another store")).to_be_visible()
 
 

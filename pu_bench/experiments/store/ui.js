@@ -1,14 +1,24 @@
-// Runs before MLflow's UI starts, and mends what a saved view cannot say. `ui.py` sets FRONT_PAGE.
+// Runs before MLflow's UI starts, and mends what a saved view cannot say. `ui.py` sets SERVED.
 (() => {
   // The UI opens on a page about GenAI, and returns to it at each click, unless this is stored.
   localStorage["mlflow.workflowType_v1"] = '"machine_learning"';
   localStorage["mlflow.assistant.fab.autoOpenedOnFirstLoad_v1"] = "true"; // its panel hides the metrics
-  if (!location.hash && FRONT_PAGE) location.replace(FRONT_PAGE);
+  if (!location.hash && SERVED.front_page) location.replace(SERVED.front_page);
+
+  const queryOf = (address) => new URLSearchParams(address.split("#")[1]?.split("?")[1]);
+
+  // A link of another store goes to the server, which knows where that store's UI is.
+  function passOn() {
+    const store = queryOf(location.href).get("store");
+    if (!(store && SERVED.store) || store === SERVED.store) return;
+    location.replace(`?store=${encodeURIComponent(store)}${location.hash}`);
+  }
+  passOn();
+  addEventListener("popstate", passOn);
 
   // The UI applies a view only if the address has no filter or order, and then writes the view's own
   // into it. So Back, a reload and a copied address would lose the view, unless they are taken out.
   const FACETS = ["searchFilter", "orderByKey", "orderByAsc", "startTime", "lifecycleFilter", "modelVersionFilter", "datasetsFilter"];
-  const queryOf = (address) => new URLSearchParams(address.split("#")[1]?.split("?")[1]);
   const viewOf = (address) => queryOf(address).get("viewStateShareKey");
   const withQuery = (address, query) => address.replace(/(#[^?]*).*/, (_, path) => `${path}?${query}`);
 

@@ -27,10 +27,16 @@ OTHER_STORE = (
 
 
 def link(store: Store, port: int, address: str) -> str:
-    """The link names its store, so that the UI of another passes it on and does not show other runs."""
-    if store.is_server:
-        return f"{str(store).partition('?')[0].rstrip('/')}/{address}"
-    return f"http://127.0.0.1:{port}/?store={_id_of(store)}{address}"
+    origin = (
+        str(store).partition("?")[0].rstrip("/") if store.is_server else f"http://127.0.0.1:{port}"
+    )
+    return f"{origin}/{address}"
+
+
+def lasting_link(store: Store, port: int, address: str) -> str:
+    """One that names its store, so that another's UI passes it on, and shows no other runs for it."""
+    named = address if store.is_server else address.replace("?", f"?store={_id_of(store)}&", 1)
+    return link(store, port, named)
 
 
 def running_port(store: Store) -> int | None:
@@ -76,7 +82,7 @@ def create_app() -> Any:
 
     served = json.loads(os.environ.get(SERVED, "{}"))
     code = resources.files(__package__).joinpath("ui.js").read_text("utf-8")
-    script = f"<script>const FRONT_PAGE = {json.dumps(served.get('front_page'))};\n{code}</script>"
+    script = f"<script>const SERVED = {json.dumps(served)};\n{code}</script>"
     if served:
         with suppress(OSError):  # links then name the usual port
             lock = FileLock(_locks() / f"{served['store']}-{served['port']}.lock", timeout=5)
@@ -88,7 +94,7 @@ def create_app() -> Any:
         if request.path != "/" or not served or asked in (None, served["store"]):
             return None
         port = _running_port(str(asked))  # a browser keeps the part after # across a redirect
-        return redirect(f"http://127.0.0.1:{port}/?store={asked}") if port else (OTHER_STORE, 404)
+        return redirect(f"http://127.0.0.1:{port}/") if port else (OTHER_STORE, 404)
 
     @app.after_request
     def with_script(response: Any) -> Any:
