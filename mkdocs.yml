@@ -49,36 +49,22 @@ plugins:
 nav:
   - Start:
       - index.md
-      - install.md
       - concepts.md
       - results.md
-  - Guides:
+  - For each job:
       - reproduce.md
       - sweeps.md
       - extending.md
-      - own-paper.md
+      - leaderboard.md
       - own-data.md
       - python.md
-  - Methods:
+  - To look up:
       - methods.md
       - noise.md
-      - checked-rows.md
-      - tuning.md
       - own-network.md
-      - sources.md
-  - Experiments:
-      - settings.md
       - data.md
-      - encoders.md
-      - protocol.md
-      - leaderboard.md
-      - mlflow.md
-      - scaling.md
-  - Your own table:
+      - runs.md
       - fit.md
-      - review.md
-      - reading-tables.md
-      - warnings.md
   - API reference:
       - api/index.md
       - api/estimators.md

@@ -16,6 +16,7 @@ from io import StringIO
 from pathlib import Path
 
 import pytest
+import yaml
 
 import pu_bench
 from pu_bench.components import locate, options, standalone
@@ -25,7 +26,7 @@ PAGES = sorted(
     str(path.relative_to(CHECKOUT))
     for path in (*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md"))
 )
-QUICK = {"README.md", "docs/python.md", "docs/sweeps.md"}  # the other pages are marked slow
+QUICK = {"docs/python.md", "docs/sweeps.md"}  # the other pages are marked slow
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 FILE_NAME = re.compile(r"\b[Ss]ave\b[^.]*\bas\s+`([^`]+)`:\s*$")
@@ -208,10 +209,24 @@ def test_the_guide_quotes_the_example_paper_as_it_is():
         file for file in (CHECKOUT / "examples/paper").rglob("*") if file.suffix in (".py", ".yaml")
     ]
     lines = {line for file in files for line in file.read_text().splitlines()}
-    quoted = BLOCK.findall((CHECKOUT / "docs/own-paper.md").read_text())
+    _, guide = (CHECKOUT / "docs/extending.md").read_text().split("\n## Your own paper\n")
+    quoted = BLOCK.findall(guide)
     assert {
         line for kind, text in quoted if kind in ("py", "yaml") for line in text.splitlines()
     } <= lines
+
+
+def test_the_counts_of_methods_and_data_sets_are_the_registrys():
+    def counts(noun, *pages):
+        prose = " ".join(BLOCK.sub("", (CHECKOUT / page).read_text()) for page in pages)
+        return {int(count) for count in re.findall(rf"(\d+)\s+{noun}", prose)}
+
+    board = yaml.safe_load((CHECKOUT / "configs/experiment/leaderboard.yaml").read_text())
+    on_board = set(board["hydra"]["sweeper"]["params"]["dataset"].split(","))
+    # The results count the methods of each measurement, and the changelog those of its time.
+    pages = set(PAGES) - {"docs/results.md", "CHANGELOG.md"}
+    assert counts("methods", *pages) == {len(pu_bench.list_methods())}
+    assert counts(r"data\s+sets", *pages) == {len(on_board & set(options("dataset")))}
 
 
 def test_links_between_files_resolve():
