@@ -124,7 +124,7 @@ def estimate_noise(
     -----
     Without checked rows, the guesses assume that η < 1 − π, that labels fall at random within each
     class, and that each class is pure somewhere. On real labels they can be many times off.
-    The method is this project's own: see docs/noise.md and docs/checked-rows.md.
+    The method is this project's own: see docs/noise.md.
 
     Examples
     --------

@@ -21,7 +21,6 @@ from scipy import sparse
 
 from pu_bench.saved.names import our_modules, public_name
 from pu_bench.saved.objects import State, Stored, describe, plain_number
-from pu_bench.saved.trees import own_form
 
 # Each `_target_` that has moved, with its first path. A cell's key goes on using that one.
 FIRST_PATHS = {
@@ -79,6 +78,8 @@ def model(archive: zipfile.ZipFile) -> Any:
 
 
 def _from_skops(node: State, archive: zipfile.ZipFile) -> Any:
+    from pu_bench.saved.trees import own_form  # a store that holds no model needs no scikit-learn
+
     def inner(part: Any) -> Any:
         if isinstance(part, list):
             return [inner(item) for item in part]

@@ -178,7 +178,7 @@ def _columns(findings: Findings) -> dict[str, Any]:
     ]
     return {
         "importances": _table(
-            f"How far the ranking score of {comparison.with_all.name} falls when a column is shuffled.",
+            f"How far {score} falls when a column is shuffled.",
             falls,
         ),
         "strongest": next(iter(strong)),
