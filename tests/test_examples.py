@@ -9,6 +9,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @pytest.mark.usefixtures("undrawn")
+@pytest.mark.slow
 def test_compare_methods_sweeps_reads_back_and_fits_a_table(store, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = runpy.run_path(str(EXAMPLES / "compare_methods.py"), run_name="__main__")

@@ -67,6 +67,7 @@ def test_the_wheel_reproduces_and_retrains_only_for_code_that_matters(installed,
     assert pd.read_csv(folder / "outputs/report/table4.csv")["n"].item() == 1
 
 
+@pytest.mark.slow
 def test_importing_the_package_and_fitting_loads_neither_hydra_nor_mlflow():
     program = (
         "import sys, pu_bench; assert 'torch' not in sys.modules;"

@@ -291,6 +291,7 @@ def test_a_second_head_learns_the_chance_of_a_label():
         assert pu_bench.make_estimator(name, **model, **settings).fit(X, s).score(X, y) > 0.8
 
 
+@pytest.mark.slow
 def test_the_example_paper_runs_resumes_reports_and_travels(cli, store, write):
     for file in PAPER.rglob("*.*"):
         if file.suffix in (".py", ".yaml"):

@@ -22,7 +22,8 @@ class Progress:
     rows: int = 0
     written: int = 0
     notes: tuple[str, ...] = ()
-    cautions: dict[str, Caution] = field(default_factory=dict)  # the first of each kind
+    # The first of each kind about each set of columns.
+    cautions: dict[tuple[str, ...], Caution] = field(default_factory=dict)
 
 
 def score_pieces(
@@ -54,7 +55,8 @@ def score_pieces(
         is_part = source.rows_before or not source.is_last
         where = f"In data rows {done.rows + 1:,} to {done.rows + len(frame):,}: " if is_part else ""
         for caution in cautions:
-            done.cautions.setdefault(caution.kind, replace(caution, text=where + caution.text))
+            about = (caution.kind, *(name for name in values if repr(name) in caution.text))
+            done.cautions.setdefault(about, replace(caution, text=where + caution.text))
         if wanted.top is None:
             write_rows(frame, added, out, appends=bool(done.rows))
         else:

@@ -269,3 +269,27 @@ def test_an_imported_model_builds_no_class_of_its_authors_unasked(cli, store, th
     trusted = mlflow.pyfunc.load_model(model, model_config={"trusted": ["my.Mine"]})
     pd.testing.assert_frame_equal(trusted.predict(heart().X), expected)
     assert pu_bench.load_runs("theirs")["method"].tolist() == ["mine"]
+
+
+def test_a_large_export_is_read_where_it_is_kept_until_the_ui_is_opened(cli, store, monkeypatch):
+    monkeypatch.setattr("pu_bench.experiments.store.kept.FEWEST_RUNS", 2)
+    monkeypatch.setattr("pu_bench.api.views.serve", lambda *_: None)
+    sweep = "run -m dataset=heart method=nnpu,ramp prior=bbe trainer.epochs=2 workers=0"
+    cli(sweep)
+    cli("export runs.zip")
+    assert "theirs/imported" in cli("import runs.zip output_dir=theirs").out
+    assert not Path("theirs/mlflow.db").exists()
+    assert "Imported 0 runs" in cli("import runs.zip output_dir=theirs").out
+    assert "2 reused" in cli(sweep, "output_dir=theirs").out
+    assert cli("export again.zip output_dir=theirs").code == 0
+    curves = [
+        [run.curves for run in read_archive(Path(name))] for name in ("runs.zip", "again.zip")
+    ]
+    assert curves[0] == curves[1]
+
+    before = pu_bench.load_runs("theirs").set_index("cell").sort_index()
+    cli("ui output_dir=theirs")
+    assert list(Path("theirs/imported").iterdir()) == []
+    assert len(Store(None, Path("theirs").absolute()).backend.search("tags.cell LIKE '%'")) == 2
+    after = pu_bench.load_runs("theirs").set_index("cell").sort_index()
+    pd.testing.assert_frame_equal(before, after, check_like=True)

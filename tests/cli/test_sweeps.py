@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 import torch
 
@@ -71,3 +75,12 @@ def test_help_and_cfg(cli):
     assert "loss: ramp" in cli("run --cfg job method=ramp").out
     assert "batch_size: 32" in cli("run dataset=heart --cfg job --resolve").out
     assert "trunc_logistic" in cli("list").out
+
+
+def test_a_reader_that_leaves_early_gets_no_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "pu_bench", "list"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, "")

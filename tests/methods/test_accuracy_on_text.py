@@ -49,6 +49,7 @@ def pu_text(outside, source, frequency):
         ("sms", 0.4, [0.88, 0.83, 0.87, 0.83, 0.85]),
     ],
 )
+@pytest.mark.slow
 def test_f1_is_near_that_of_independent_sketches(outside, source, frequency, floors):
     f1 = pu_text(outside, source, frequency)
     for method, floor in zip(SKETCHED, floors, strict=True):

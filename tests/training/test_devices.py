@@ -80,6 +80,7 @@ def test_no_value_is_read_back_inside_an_epoch(blobs, monkeypatch, device):
     assert devices == [device] * 7
 
 
+@pytest.mark.slow
 def test_these_tests_and_the_training_benchmark_need_nothing_else():
     absent = ["hydra", "mlflow", "omegaconf", "pandas", "yaml", "matplotlib", "rich"]
     program = f"""

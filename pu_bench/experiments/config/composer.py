@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager
@@ -49,10 +50,24 @@ class Composed:
     plus: dict[str, "Composed"] = field(default_factory=dict)
 
 
-@lru_cache(1)
-def _composed_from(*shipped_files: bytes) -> dict[tuple[str, ...], Composed]:
-    """The configs composed so far from the shipped files alone. An edit to one starts afresh."""
+@lru_cache(4)
+def _composed_from(*sources: object) -> dict[tuple[str, ...], Composed]:
+    """The configs composed so far from some files. An edit to one starts afresh."""
     return {}
+
+
+@lru_cache(1)
+def _shipped_nodes(shipped: object) -> Callable[[str], dict[str, Any] | None]:
+    return cache(_shipped_node)
+
+
+def _contents(folder: Path) -> tuple[tuple[Path, bytes], ...]:
+    files = (
+        Path(place, name) for place, _, names in os.walk(folder, followlinks=True) for name in names
+    )
+    return tuple(
+        (file, file.read_bytes()) for file in files if file.suffix == ".yaml" and file.is_file()
+    )
 
 
 class Composer:
@@ -70,10 +85,11 @@ class Composer:
             if not p.startswith("pkg://")
         ]
         self._own_files = None if request.config_name else _options_in(own_paths)
-        shipped = sorted(SHIPPED_FOLDER.rglob("*.yaml"))
-        self._shipped_node = cache(_shipped_node)
-        is_all_ours = not (own_paths or request.config_name)
-        self._composed = _composed_from(*map(Path.read_bytes, shipped)) if is_all_ours else {}
+        shipped, own = _contents(SHIPPED_FOLDER), tuple(map(_contents, self.own_folders))
+        self._shipped_node = _shipped_nodes(shipped)
+        # A package's files are not known, and nor is what an interpolation may choose in a user's.
+        is_known = len(own) == len(own_paths) and not re.search(r"- [\w/@. ]+: *\S*\$\{", str(own))
+        self._composed = _composed_from(shipped, own, request.config_name) if is_known else {}
 
     def compose(self, overrides: Sequence[str]) -> Composed:
         """The config with these overrides. Hydra takes about 0.1 s, so each is composed once."""

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from pu_bench.cli.main import may_need_a_new_store
-from pu_bench.experiments.store import empty
+from pu_bench.experiments.store import client, empty
 from pu_bench.experiments.store.sqlite_tables import schema_revision
 from pu_bench.experiments.store.tracking import Store
 
@@ -14,15 +14,18 @@ def test_another_process_makes_the_store_or_else_this_one(
     empty_store, tmp_path, monkeypatch, fails
 ):
     monkeypatch.setattr(empty, "_makers", [])
+    monkeypatch.setenv("PU_BENCH_CACHE", str(tmp_path / "cache"))
     if fails:
         monkeypatch.setattr(sys, "executable", "false")
     else:
-        monkeypatch.setattr(empty, "ByClient", None)
+        monkeypatch.setattr(client.ByClient, "client", None)
     empty.start_making()
     content, revision = empty.empty_store.__wrapped__()
     (tmp_path / "mlflow.db").write_bytes(content)
     assert revision == schema_revision(empty_store)
     assert Store(None, tmp_path).experiment_id == "1"
+    monkeypatch.setattr(client.ByClient, "client", None)  # from then on it is only copied
+    assert empty.empty_store.__wrapped__() == (content, revision)
 
 
 @pytest.mark.parametrize(

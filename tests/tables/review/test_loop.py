@@ -9,8 +9,13 @@ import pytest
 
 import pu_bench
 from pu_bench.errors import InputError, TableWarning
+from pu_bench.tables import reuse
+from pu_bench.tables.analysis import analyse
 
-pytestmark = pytest.mark.filterwarnings("ignore::pu_bench.errors.TableWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::pu_bench.errors.TableWarning"),
+    pytest.mark.usefixtures("small_forests_of_answers"),
+]
 
 FIT = "fit a.csv --label mark --out model --method weighted_logistic --no-log --check 60"
 ROWS = 1500
@@ -28,6 +33,19 @@ FRAME = pd.DataFrame(POINTS, columns=["x", "y"]).assign(
 )
 WITH_IDS = FRAME.assign(firm=[f"{7 * n:06}" for n in range(ROWS)])
 HIDDEN = (Y & ~S).sum()
+ANALYSES = {}
+
+
+@pytest.fixture(autouse=True)
+def _each_table_is_analysed_once(monkeypatch):
+    """What the marks alone give is no concern of these tests, and most of them have the same."""
+
+    def shared(table, choices, stage):
+        if (key := reuse.fingerprint(table, choices)) not in ANALYSES:
+            ANALYSES[key] = analyse(table, choices, stage)
+        return ANALYSES[key]
+
+    monkeypatch.setattr("pu_bench.api.tables.analyse", shared)
 
 
 def fit(frame=FRAME, **settings):
