@@ -198,11 +198,6 @@ def small_ensembles(monkeypatch):
     monkeypatch.setattr(network, "MOST_EPOCHS", 1)
 
 
-@pytest.fixture
-def small_forests_of_answers(monkeypatch):
-    monkeypatch.setattr("pu_bench.correction.forest.TREES_OF_CLASSES", 25)
-
-
 def pytest_configure(config):
     config.addinivalue_line("markers", "draws: renders its figures, which `undrawn` would skip")
     gc.set_threshold(100_000, 20, 100)  # as the command does; collections take a tenth of the time

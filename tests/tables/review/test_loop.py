@@ -12,10 +12,7 @@ from pu_bench.errors import InputError, TableWarning
 from pu_bench.tables import reuse
 from pu_bench.tables.analysis import analyse
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::pu_bench.errors.TableWarning"),
-    pytest.mark.usefixtures("small_forests_of_answers"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::pu_bench.errors.TableWarning")
 
 FIT = "fit a.csv --label mark --out model --method weighted_logistic --no-log --check 60"
 ROWS = 1500
@@ -36,8 +33,8 @@ HIDDEN = (Y & ~S).sum()
 ANALYSES = {}
 
 
-@pytest.fixture(autouse=True)
-def _each_table_is_analysed_once(monkeypatch):
+@pytest.fixture(autouse=True, scope="module")
+def _each_table_is_analysed_once():
     """What the marks alone give is no concern of these tests, and most of them have the same."""
 
     def shared(table, choices, stage):
@@ -45,7 +42,10 @@ def _each_table_is_analysed_once(monkeypatch):
             ANALYSES[key] = analyse(table, choices, stage)
         return ANALYSES[key]
 
-    monkeypatch.setattr("pu_bench.api.tables.analyse", shared)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pu_bench.api.tables.analyse", shared)
+        patch.setattr("pu_bench.correction.forest.TREES_OF_CLASSES", 25)
+        yield
 
 
 def fit(frame=FRAME, **settings):
