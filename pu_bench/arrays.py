@@ -21,6 +21,9 @@ Scores: TypeAlias = NDArray[np.floating]  # (n,), higher for a row that looks po
 RowWeights: TypeAlias = NDArray[np.floating]  # (n,), above 0: how many rows each stands for
 Rows: TypeAlias = NDArray[np.integer]  # positions of rows
 
+# In a matrix with fewer values, further threads spend more time in waiting than they save.
+FEWEST_FOR_THREADS = 500_000
+
 
 def is_sparse(X: object) -> TypeGuard[sparse.csr_array]:
     """SciPy's test, in a form that type checkers follow."""

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import logit
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
-from pu_bench.arrays import Matrix
+from pu_bench.arrays import FEWEST_FOR_THREADS, Matrix
 from pu_bench.checks import Count
 from pu_bench.correction.forest import fit_out_of_bag, rows_a_tree
 from pu_bench.data.matrices import column_means, squared
@@ -74,7 +74,7 @@ class Trees(Balanced):
                 min_samples_leaf=self._leaf_rows(s, usual=5),
                 max_depth=self.depth,
                 max_samples=rows_a_tree(w, MOST_ROWS_A_TREE),
-                n_jobs=-1,
+                n_jobs=-1 if X.size >= FEWEST_FOR_THREADS else None,
                 random_state=seed,
             )
         else:

@@ -7,6 +7,7 @@ by a *criterion* on the rest, which are *held out*.
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -76,8 +77,15 @@ def list_trials(space: Mapping[str, Sequence[Any]], authors: Settings, most: int
 
 def _shuffled_for_ever(size: int, key: str) -> Iterator[int]:
     """Shuffle range(size) again and again, by the key alone, so all networks try the same rates."""
+    return (
+        place for turn in count() for place in _shuffles(size, key, 2 ** turn.bit_length())[turn]
+    )
+
+
+@cache  # a board asks for the same few thousands of times
+def _shuffles(size: int, key: str, turns: int) -> list[list[int]]:
     rng = stream(1, key)
-    return (int(place) for _ in count() for place in rng.permutation(size))
+    return [rng.permutation(size).tolist() for _ in range(turns)]
 
 
 def rows_to_hold_out(s: Mask, seed: int) -> Mask:

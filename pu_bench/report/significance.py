@@ -29,12 +29,11 @@ def friedman(scores: pd.DataFrame) -> float:
 
 def wilcoxon(gaps: np.ndarray) -> float:
     """The two-sided p-value of the signed-rank test. Data sets with a gap of 0 are left out."""
-    gaps = gaps[gaps != 0]
     # On 17 data sets the normal approximation stays above 0.0002, too high for hundreds of pairs.
-    # SciPy's exact test gives the same, but takes seconds for the pairs of a board.
-    above, at_most = stats.rankdata(np.abs(gaps)) @ (gaps > 0), _rank_sums(len(gaps))
-    below = len(at_most) - 1 - above
-    return min(1.0, 2 * float(at_most[math.ceil(min(above, below))]))
+    # SciPy's exact test gives the same as this, but takes seconds for the pairs of a board.
+    at_most = _rank_sums(np.count_nonzero(gaps))
+    lesser = (len(at_most) - 1 - abs(signed_rank_sum(gaps))) / 2
+    return min(1.0, 2 * float(at_most[math.ceil(lesser)]))
 
 
 @cache
@@ -49,7 +48,9 @@ def _rank_sums(n: int) -> np.ndarray:
 def signed_rank_sum(gaps: np.ndarray) -> float:
     """The side to which `wilcoxon` leans: positive if that of the positive gaps."""
     gaps = gaps[gaps != 0]
-    return float(np.sign(gaps) @ stats.rankdata(np.abs(gaps)))
+    sizes = np.sort(np.abs(gaps))
+    below, up_to = (sizes.searchsorted(np.abs(gaps), side) for side in ("left", "right"))
+    return float(np.sign(gaps) @ (below + 1 + up_to)) / 2  # ties share their ranks
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -88,9 +89,9 @@ def all_pairs(scores: pd.DataFrame) -> pd.DataFrame:
     `better` names the winner of a significant difference, and is otherwise empty.
     """
     columns = {name: values.to_numpy() for name, values in scores.items()}
-    rows = []
+    rows, numbers = [], scores.to_numpy(float)
     for first, second in combinations(columns, 2):
-        gaps = rounded(columns[first] - columns[second], like=scores)
+        gaps = rounded(columns[first] - columns[second], like=numbers)
         ahead = first if signed_rank_sum(gaps) > 0 else second
         counts = (gaps > 0).sum(), (gaps < 0).sum()
         rows.append((first, second, gaps.mean(), *counts, wilcoxon(gaps), ahead))

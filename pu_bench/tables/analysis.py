@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from threadpoolctl import threadpool_limits
 
-from pu_bench.arrays import Mask, Matrix, RowWeights, Scores
+from pu_bench.arrays import FEWEST_FOR_THREADS, Mask, Matrix, RowWeights, Scores
 from pu_bench.columns.features import Featurizer
 from pu_bench.columns.messages import Caution, setting
 from pu_bench.correction.bound import hidden_share_at_most
@@ -25,7 +25,7 @@ from pu_bench.diagnostics import diagnosed_by_the_caller
 from pu_bench.errors import DivergedError, InputError
 from pu_bench.seeds import stream
 from pu_bench.tables import checks, grouping, importance, validation
-from pu_bench.tables.candidates import SLOW
+from pu_bench.tables.candidates import stand_in_for
 from pu_bench.tables.drift import profiles_of
 from pu_bench.tables.marking import MarkedTable
 from pu_bench.tables.model import TableModel
@@ -34,7 +34,6 @@ from pu_bench.tables.validation import Trial, cross_validate
 
 MOST_COMPARED = 20_000  # rows on which methods and columns are compared
 MOST_TRAINED = 250_000  # rows that the chosen method learns from; all are scored
-FEWEST_FOR_THREADS = 500_000  # values
 
 Stage = Callable[[str], object]  # is told what is under way, after each model that is fitted
 
@@ -127,7 +126,6 @@ def analyse(table: MarkedTable, choices: Choices, stage: Stage) -> Analysis:
 
 
 def _threads_for(X: Matrix) -> AbstractContextManager[object]:
-    """On a small table, further threads spend more time in waiting than they save."""
     import_module("lightgbm")  # only a library that is loaded is limited
     return threadpool_limits(1 if X.size < FEWEST_FOR_THREADS else None)
 
@@ -169,8 +167,7 @@ def _compare(
     trials, dropped = validation.race(
         choices.estimators, X, s, folds, judged, lambda name: stage(f"Trying {name}"), weights
     )
-    # The columns take as many fits again, so the slow method leaves them to the next best.
-    name = min([*(trial.name for trial in trials), *dropped], key=lambda name: name == SLOW)
+    name = stand_in_for(trials[0].name, choices.estimators, X)
     best = next((t for t in trials if t.name == name), None) or tried(
         name, X, "Weighing the columns"
     )

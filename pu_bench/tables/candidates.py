@@ -1,10 +1,12 @@
 """The methods that `fit` compares."""
 
+from collections.abc import Collection
 from numbers import Integral, Real
 
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
+from pu_bench.arrays import Matrix, is_sparse
 from pu_bench.columns.messages import setting
 from pu_bench.errors import InputError
 from pu_bench.methods.balanced import Balanced
@@ -51,6 +53,12 @@ def within_reach(
     is_large = rows > MOST_ROWS or columns > MOST_COLUMNS or texts > MOST_TEXTS
     is_slow = is_large and len(estimators) > 1
     return {name: e for name, e in estimators.items() if not (is_slow and name == SLOW)}
+
+
+def stand_in_for(best: str, names: Collection[str], X: Matrix) -> str:
+    """The method that weighs the columns. That takes as many fits again, so it is not the slow one."""
+    quick = "weighted_logistic" if is_sparse(X) else "boosting"
+    return quick if best == SLOW and quick in names else best
 
 
 def _by_name(name: str, prior: float | None, seed: int) -> BaseEstimator:

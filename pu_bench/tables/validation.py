@@ -80,8 +80,7 @@ def race(
 ) -> tuple[list[Trial], dict[str, int]]:
     """Cross-validate several methods a fold at a time, and drop those that fall behind on the `judged` rows.
 
-    Returns the trials of those that finish, best first; and the folds that each other one ran, with
-    the last to be dropped first.
+    Returns the trials of those that finish, best first; and the folds that each other one ran.
     """
     scores = {name: np.zeros(len(s)) for name in estimators}
     models: dict[str, list[BaseEstimator]] = {name: [] for name in estimators}

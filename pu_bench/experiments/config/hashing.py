@@ -8,7 +8,7 @@ import os
 import sys
 import sysconfig
 from collections.abc import Iterator, MappingView
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from pickle import PickleError
 from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
@@ -31,6 +31,7 @@ def content_hash(value: Any, *, with_code: bool) -> str:
     return ContentHasher(with_code).hash(value)
 
 
+@cache
 def is_installed(file: Path) -> bool:
     """Whether a source file is a library's, as opposed to the user's own."""
     in_python = file.is_relative_to(STANDARD_LIBRARY)

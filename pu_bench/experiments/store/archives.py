@@ -48,8 +48,8 @@ def included_files(file: Path) -> int:
         return sum(name.startswith(f"{CODE}/") for name in archive.namelist())
 
 
-def read_archive(file: Path) -> Iterator[Run]:
-    """Runs that are ready to log, each with its receipt as `run_id`."""
+def read_archive(file: Path, is_checked: bool = False) -> Iterator[Run]:
+    """Runs that are ready to log, each with its receipt as `run_id`. A file is checked once."""
     try:
         with zipfile.ZipFile(file) as archive:
             found = json.loads(archive.read(MANIFEST))["format"]
@@ -59,7 +59,8 @@ def read_archive(file: Path) -> Iterator[Run]:
                 )
             with archive.open(RUNS) as lines:
                 for line in lines:
-                    yield _received(Run.from_json(line), file)
+                    run = Run.from_json(line)
+                    yield _received(run if is_checked else _checked(run), file)
     except (InputError, OSError):
         raise
     except Exception as error:  # zipfile, zlib, json and pydantic each have their own
@@ -67,12 +68,16 @@ def read_archive(file: Path) -> Iterator[Run]:
         raise InputError(f"{file} is damaged, or is not from pu-bench export: {reason}") from error
 
 
-def _received(run: Run, file: Path) -> Run:
+def _checked(run: Run) -> Run:
     if not (re.fullmatch("[0-9a-f]{32}", run.run_id) and set(CELL_TAGS) <= set(run.tags)):
         raise ValueError("a run lacks its id or its cell")
     if run.flaw:
         raise ValueError(f"the run {run.name!r} is impossible: {run.flaw}")
     run.points(), run.dataset()  # these raise now for values that could not be logged
+    return run
+
+
+def _received(run: Run, file: Path) -> Run:
     files = {
         path: found for path in FILES.values() if (found := migrate.artifact(path, run.files.get))
     }

@@ -40,7 +40,7 @@ def runs_in(folder: Path) -> dict[str, Run]:
 
 @lru_cache(1)  # a file's path has the hash of its content
 def _read(files: tuple[Path, ...]) -> dict[str, Run]:
-    return {run.run_id: run for file in files for run in read_archive(file)}
+    return {run.run_id: run for file in files for run in read_archive(file, is_checked=True)}
 
 
 def as_logged(run: Run) -> Run:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -114,7 +115,7 @@ class Board:
     def others(self) -> list[Standing]:
         return list(self.standings.values())[1:]
 
-    @property
+    @cached_property
     def further_axes(self) -> list[str]:
         """What sets the problems apart, besides the data set, the seed and the noise rate."""
         return problem_keys(self.runs)[3:]
@@ -128,7 +129,7 @@ class Board:
     def past(self) -> pd.DataFrame:
         return self.runs[self.runs["past"]]
 
-    @property
+    @cached_property
     def compared(self) -> pd.DataFrame:
         """Every entrant's runs on the ranked problems, over which means are taken."""
         every, ranked = (
@@ -136,20 +137,20 @@ class Board:
         )
         return self.runs[every.isin(ranked)]
 
-    @property
+    @cached_property
     def order(self) -> list[str]:
         """Every entrant: by rank, then the references, then those without a rank."""
         placed = self.main.ranks.index if self.standings else []
         others = [*sorted(references(self.runs)), *sorted(self.runs["method"].unique())]
         return list(dict.fromkeys([*placed, *others]))
 
-    @property
+    @cached_property
     def labels(self) -> dict[str, str]:
         """Each entrant's name in `order`, with a star if it sees true labels."""
         seeing = references(self.runs)
         return {name: starred(name, name in seeing) for name in self.order}
 
-    @property
+    @cached_property
     def newcomers(self) -> list[str]:
         """The entrants that were trained here alone, on a board that has imported runs."""
         tried = self.runs[attempted(self.runs)]

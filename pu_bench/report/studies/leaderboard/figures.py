@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -97,10 +99,7 @@ def draw_scores(board: Board, runs: pd.DataFrame, metric: Metric) -> Chart:
     ax = figure.subplots()
     # The darkest part of the colour map would hide the numbers.
     ax.imshow(behind.clip(0, full), cmap="Oranges", vmin=0, vmax=2.2 * full, aspect="auto")
-    for (row, place), mean in np.ndenumerate(means.to_numpy(float)):
-        ax.text(
-            place, row, number(mean, style), ha="center", va="center", fontsize=8, in_layout=False
-        )
+    _write_in_cells(ax, means.map(lambda mean: number(mean, style)).to_numpy(str))
     ax.xaxis.tick_top()
     ax.set_xticks(range(means.shape[1]), means.columns, fontsize=9, parse_math=False)
     for label in ax.get_xticklabels():
@@ -110,6 +109,31 @@ def draw_scores(board: Board, runs: pd.DataFrame, metric: Metric) -> Chart:
     limit = f", up to {FULL_SHADE} points" if metric.is_share else ""
     name = board.asked.file("auc" if metric.name == "roc_auc" else metric.name)
     return Chart(name, figure, SCORES.format(in_words(metric).removeprefix("the "), limit))
+
+
+def _write_in_cells(ax: Axes, texts: np.ndarray) -> None:
+    """Each character is a marker, since to lay out hundreds of texts takes seconds."""
+    from matplotlib.collections import PathCollection
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import TextPath, text_to_path
+    from matplotlib.transforms import Affine2D
+
+    font = FontProperties(size=8)
+    width = cache(lambda letter: text_to_path.get_text_width_height_descent(letter, font, False)[0])
+    places = defaultdict(list)  # by the character, and how far it starts from the cell's middle
+    for (row, column), text in np.ndenumerate(texts):
+        widths = list(map(width, text))
+        for at, letter in enumerate(text):
+            places[letter, round(sum(widths[:at]) - sum(widths) / 2, 1)].append((column, row))
+    in_points = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
+    for (letter, start), cells in places.items():
+        shapes = PathCollection(
+            [TextPath((start, -3), letter, prop=font)], facecolors="black", linewidths=0
+        )
+        shapes.set(
+            offsets=cells, offset_transform=ax.transData, transform=in_points, in_layout=False
+        )
+        ax.add_collection(shapes, autolim=False)
 
 
 def _colours(board: Board, order: Sequence[str]) -> list[str]:
