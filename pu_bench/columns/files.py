@@ -1,19 +1,22 @@
 """Read a file into a DataFrame. Cells stay text as they were typed, unless the format has types."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from itertools import takewhile
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, takewhile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from pu_bench.arrays import Mask
 from pu_bench.columns import cells, formats, headers
 from pu_bench.columns.frames import ORIGIN, Origin, tidy
 from pu_bench.columns.messages import setting
 from pu_bench.columns.options import LAST_ROWS, ReadOptions
 from pu_bench.errors import InputError
 
+SHORTEST_END = 100  # rows of the last piece, among which a row of totals is sought
 TOTAL = r"(?i)\s*(grand |sub)?(totals?|sum|summe|gesamt\w*|average|mean)( ?\(.*\))?:?\s*"
 
 
@@ -29,20 +32,18 @@ def read(path: Path, options: ReadOptions, names: Collection[str] = ()) -> pd.Da
 def read_in_pieces(
     path: Path, options: ReadOptions, names: Collection[str], size: int
 ) -> Iterator[pd.DataFrame]:
-    """The same, in pieces of about `size` bytes. The last is no shorter, and has the file's notes."""
-    pieces = formats.read_format(path, options, () if options.no_header else names, size)
+    """The same, in pieces of about `size` bytes. The last has the file's notes."""
+    sought = () if options.no_header else names
+    pieces = formats.read_format(path, options, sought, size)
     header, body, notes = _header_and_body(path, options, next(pieces))
     if not options.no_header:
         headers.require_header(str(path), header, names, is_given=bool(options.header_row))
-    held, before, odd_rows = [body], 0, Counter[str]()
-    for piece in pieces:
-        held.append(_header_and_body(path, options, piece)[1])
-        if len(held) == 3:
-            frame = _filled(header, held.pop(0), odd_rows, is_whole=False)
-            if len(frame):
-                yield _named(frame, Origin(str(path), (), _row_names(header), before, False))
-            before += len(frame)
-    yield as_frame(path, header, pd.concat(held, ignore_index=True), notes, before, odd_rows)
+    rest: Iterator[pd.DataFrame] = (_header_and_body(path, options, rows)[1] for rows in pieces)
+    blank = _blank_columns(header, [body])
+    if blank and (second := next(rest, None)) is not None:  # a later piece may fill them
+        rest, again = chain([second], rest), formats.read_format(path, options, sought, size)
+        blank = _blank_columns(header, (_header_and_body(path, options, r)[1] for r in again))
+    yield from _frames(path, header, chain([body], rest), notes, blank)
 
 
 def read_rows(
@@ -69,43 +70,57 @@ def _header_and_body(
     return rows.iloc[0].tolist(), rows.iloc[1:], notes
 
 
-def as_frame(
-    path: Path,
-    header: list[str],
-    body: pd.DataFrame,
-    notes: list[str],
-    before: int = 0,
-    odd_rows: Counter[str] | None = None,
-) -> pd.DataFrame:
-    """The table of a file's last rows, which are all unless some came `before`."""
-    odd_rows = odd_rows or Counter()
-    frame = _filled(header, body, odd_rows, is_whole=not before)
-    if not (before or len(frame)):
-        raise InputError(f"{path} has a header and no rows")
-    notes = [*notes, *(f"{count:,} {words}" for words, count in odd_rows.items() if count)]
-    frame = _named(frame, Origin(str(path), tuple(notes), _row_names(header), before))
-    _refuse_totals(path, frame)
+def as_frame(path: Path, header: list[str], body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """The table of what `read_rows` gave."""
+    (frame,) = _frames(path, header, [body], notes, _blank_columns(header, [body]))
     return frame
 
 
-def _filled(
-    header: list[str], body: pd.DataFrame, odd_rows: Counter[str], is_whole: bool
-) -> pd.DataFrame:
-    """Name the columns, drop what is blank, and count in `odd_rows` what the user should know of."""
-    header = [" ".join(name.split()) for name in header]
-    is_filled, is_kept, broken = np.zeros(len(body), bool), [], 0
-    for name, (_, column) in zip(header, body.items(), strict=True):
-        filled = column.notna().to_numpy()
+def _frames(
+    path: Path, header: list[str], bodies: Iterable[pd.DataFrame], notes: list[str], blank: set[int]
+) -> Iterator[pd.DataFrame]:
+    """Name the columns, and drop the empty rows and the `blank` columns."""
+    names = [" ".join(name.split()) or f"column {place + 1}" for place, name in enumerate(header)]
+    is_kept = [place not in blank for place in range(len(header))]
+    source, held, odd_rows = Origin(str(path), (), _row_names(header)), [], Counter[str]()
+    for body in bodies:
+        if len(rows := _filled_rows(body, odd_rows)):
+            held.append(rows.set_axis(names, axis=1).loc[:, is_kept])
+        while sum(map(len, held[1:])) >= SHORTEST_END:
+            yield (frame := _named(held.pop(0), replace(source, is_last=False)))
+            source = replace(source, rows_before=source.rows_before + len(frame))
+    if not held:
+        raise InputError(f"{path} has a header and no rows")
+    notes = [*notes, *(f"{count:,} {words}" for words, count in odd_rows.items() if count)]
+    frame = _named(pd.concat(held, ignore_index=True), replace(source, notes=tuple(notes)))
+    _refuse_totals(path, frame)
+    yield frame
+
+
+def _blank_columns(header: list[str], bodies: Iterable[pd.DataFrame]) -> set[int]:
+    """The places of those with neither a name nor a value."""
+    blank = {place for place, name in enumerate(header) if not name.strip()}
+    for body in bodies:
+        blank = {place for place in blank if not _is_filled(body.iloc[:, place]).any()}
+    return blank
+
+
+def _is_filled(column: pd.Series) -> Mask:
+    if column.dtype == "str":
+        return ~cells.is_among(cells.stripped(column), ["", "-"])
+    return column.notna().to_numpy()
+
+
+def _filled_rows(body: pd.DataFrame, odd_rows: Counter[str]) -> pd.DataFrame:
+    """Drop the empty rows, and count in `odd_rows` what the user should know of."""
+    is_filled, broken = np.zeros(len(body), bool), 0
+    for _, column in body.items():
+        is_filled |= _is_filled(column)
         if column.dtype == "str":
-            text = cells.stripped(column)
-            filled = ~cells.is_among(text, ["", "-"])
-            broken += cells.contains(text, "\n").sum()
-        is_filled |= filled
-        is_kept.append(bool(name) or filled.any() or not is_whole)  # another piece may fill it
+            broken += cells.contains(cells.stripped(column), "\n").sum()
     odd_rows["empty rows were skipped"] += int(np.sum(~is_filled))
     odd_rows["cells span several lines; if they should not, mend the quotes"] += broken
-    names = [name or f"column {place + 1}" for place, name in enumerate(header)]
-    return (body if is_filled.all() else body[is_filled]).set_axis(names, axis=1).loc[:, is_kept]
+    return body if is_filled.all() else body[is_filled]
 
 
 def _row_names(header: list[str]) -> tuple[str, ...]:
@@ -115,7 +130,7 @@ def _row_names(header: list[str]) -> tuple[str, ...]:
 
 def _named(frame: pd.DataFrame, origin: Origin) -> pd.DataFrame:
     frame.attrs[ORIGIN] = origin
-    return tidy(frame) if len(frame) else frame
+    return tidy(frame)
 
 
 def _refuse_totals(path: Path, frame: pd.DataFrame) -> None:

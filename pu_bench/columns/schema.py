@@ -1,9 +1,7 @@
 """A table's schema: the kind of each column, and how its values are written. It is the only parser."""
 
-import math
 import warnings
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,15 +11,15 @@ import pyarrow.compute as pc
 
 from pu_bench.arrays import Mask
 from pu_bench.columns import cells
-from pu_bench.columns.frames import Origin, match_columns, origin
-from pu_bench.columns.kinds import MOSTLY, SAMPLE, declared_kind, kind_of
-from pu_bench.columns.messages import LIST_ITEM, Caution, joined, listed, setting
-from pu_bench.columns.options import LAST_ROWS, USED, DateOrder, Decimal, Notation
+from pu_bench.columns.clues import DateClues, DecimalClues
+from pu_bench.columns.frames import match_columns, origin
+from pu_bench.columns.kinds import declared_kind, kind_of
+from pu_bench.columns.messages import Caution, joined, listed, setting
+from pu_bench.columns.options import USED, Notation
+from pu_bench.columns.tally import Strays, Tally
 from pu_bench.errors import InputError
 
 TYPED = "pu_bench.typed"  # the key of a typed DataFrame's `attrs` that holds its `Notation`
-FEWEST_SUMMED = 20  # different numbers, whose sum is then no coincidence
-ENOUGH_VOTES = 25  # columns that show their decimal mark
 
 
 @dataclass(frozen=True)
@@ -47,46 +45,40 @@ class Schema:
 
     def for_table(self, frame: pd.DataFrame, notation: Notation) -> "Schema":
         """The same kinds for another table. What neither it nor `notation` settles stays as here."""
-        usual, columns = self.notation, self._columns(frame)
+        return self.for_pieces([frame], notation)
 
-        def written(kind: str) -> Iterator[pd.Series]:
-            return (c for n, c in columns.items() if self.kinds[n] == kind != declared_kind(c))
-
+    def for_pieces(self, pieces: Iterable[pd.DataFrame], notation: Notation) -> "Schema":
+        """The same for a table that comes in pieces."""
+        usual, numbers, dates = self.notation, DecimalClues(), DateClues()
+        for frame in pieces:
+            written = {
+                n: c for n, c in self._columns(frame).items() if self.kinds[n] != declared_kind(c)
+            }
+            if not notation.decimal:
+                numbers.add({n: c for n, c in written.items() if self.kinds[n] == "number"})
+            if not notation.date_order:
+                dates.add({n: c for n, c in written.items() if self.kinds[n] == "date"})
         settled = Notation(
-            notation.decimal or _decimal_shown(written("number"), usual.decimal),
-            notation.date_order or _date_order_shown(written("date"), usual.date_order),
+            notation.decimal or numbers.shown(usual.decimal),
+            notation.date_order or dates.shown(usual.date_order),
             tuple(dict.fromkeys([*usual.missing, *notation.missing])),
         )
         return replace(self, notation=settled)
 
-    def parse(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Caution]]:
-        """The typed columns, and a warning that names any *strays*: cells of another kind.
-
-        A stray counts as empty. If a column has over a tenth of them, that is an error.
-        """
-        typed, with_strays, unreadable = {}, list[str](), list[str]()
+    def parse(
+        self, frame: pd.DataFrame, tally: Tally | None = None
+    ) -> tuple[pd.DataFrame, list[Caution]]:
+        """The typed columns, and any warning of strays. The pieces of one file share a `tally`."""
+        typed, tally, source = {}, tally or Tally(), origin(frame)
         for name, column in self._columns(frame).items():
             typed[name], is_stray = self.parse_column(column, self.kinds[name])
-            if strays := is_stray.sum():
-                filled = strays + pd.notna(typed[name]).sum()
-                is_few = strays <= math.ceil((1 - MOSTLY) * filled) and strays < filled
-                said = self._describe_strays(column, is_stray, self.kinds[name], origin(frame))
-                (with_strays if is_few else unreadable).append(said)
-        if unreadable:
-            raise InputError(
-                f"{origin(frame).name} has cells that cannot be read; mend or empty them, name a "
-                f"word that means an empty cell with {setting('missing')}, or fit with "
-                f"{setting('ignore')} on the column:{LIST_ITEM}{joined(unreadable, 30, LIST_ITEM)}"
-            )
+            if is_stray.any():
+                row = source.rows_before + int(is_stray.argmax()) + 1
+                first = Strays(str(column.name), self._wanted(self.kinds[name]), row)
+                tally.strays.setdefault(name, first).add(column, is_stray)
         values = pd.DataFrame(typed)
         values.attrs[TYPED] = self.notation
-        if origin(frame).is_last and not origin(frame).rows_before:
-            refuse_sums(values, origin(frame))
-        text = (
-            f"Some cells were read as empty: {joined(with_strays, 8, '; ')}. Mend them, or name a "
-            f"word that means an empty cell with {setting('missing')}."
-        )
-        return values, [Caution("stray_cells", text)] if with_strays else []
+        return values, tally.check(values, source)
 
     def parse_and_warn(self, frame: pd.DataFrame) -> pd.DataFrame:
         values, cautions = self.parse(frame)
@@ -125,16 +117,10 @@ class Schema:
             raise InputError(f"{origin(frame).name} lacks the model's columns {listed(absent)}")
         return {name: frame[source] for name, source in found.items()}
 
-    def _describe_strays(self, column: pd.Series, is_stray: Mask, kind: str, source: Origin) -> str:
-        commonest = Counter(cells.stripped(column[is_stray]).to_pylist()).most_common()
+    def _wanted(self, kind: str) -> str:
         key = "decimal" if kind == "number" else "date_order"
         reading = getattr(self.notation, key)
-        first = source.rows_before + is_stray.argmax() + 1
-        wanted = f"a {kind} with {setting(key, reading)}" if reading else f"a {kind}"
-        return (
-            f"column {column.name!r} is not {wanted} in {is_stray.sum():,} of its rows, from data "
-            f"row {first} on ({listed((cell for cell, _ in commonest), 3)})"
-        )
+        return f"a {kind} with {setting(key, reading)}" if reading else f"a {kind}"
 
 
 def typed_kinds(values: pd.DataFrame) -> dict[str, str]:
@@ -150,23 +136,6 @@ def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     return both
 
 
-def refuse_sums(values: pd.DataFrame, source: Origin, earlier: "pd.Series | float" = 0.0) -> None:
-    """Refuse a row near the end in which half of the numbers are the sums of those above.
-
-    `earlier` has the sums of any rows before these.
-    """
-    numbers = values.select_dtypes(float)
-    for row in range(max(len(numbers) - LAST_ROWS, FEWEST_SUMMED), len(numbers)):
-        own, above = numbers.iloc[row].dropna(), numbers.iloc[:row]
-        names = own.index[np.isclose(own, (earlier + above.sum())[own.index], rtol=1e-4, atol=0)]
-        names = names[above[names].nunique() >= FEWEST_SUMMED]
-        if len(names) >= max(len(own) / 2, 1):
-            raise InputError(
-                f"{source.name} ends in a row of totals: data row {source.rows_before + row + 1} has "
-                f"the sums of {listed(names, 3)}; delete that row"
-            )
-
-
 def _finite(numbers: np.ndarray, is_stray: Mask, codes: tuple[str, ...]) -> tuple[np.ndarray, Mask]:
     """Empty the numbers that are codes, and make strays of the infinite ones."""
     is_infinite = np.isinf(numbers)
@@ -178,48 +147,3 @@ def _as_category(text: pa.Array) -> pd.Series:
     distinct = text.dictionary_encode()
     levels = [cells.level_of(cell) for cell in distinct.dictionary.to_pylist()]
     return pd.Series(pd.Categorical(np.array(levels, object))[np.asarray(distinct.indices)])
-
-
-def _decimal_shown(columns: Iterator[pd.Series], usual: Decimal | None) -> Decimal | None:
-    """The decimal mark that most columns show, or else `usual`. It is never guessed."""
-    votes, doubt = Counter[Decimal](), None
-    for column in columns:
-        sample = cells.stripped(column.iloc[:: 1 + len(column) // SAMPLE])
-        marked = sample.filter(cells.matches(sample, r".*[.,].*"))
-        point, comma = cells.read_numbers(marked, ".")[0], cells.read_numbers(marked, ",")[0]
-        lead = np.isnan(comma).sum() - np.isnan(point).sum()
-        either = marked.filter(np.abs(point - comma) > 0).to_pylist()
-        if lead:
-            votes["." if lead > 0 else ","] += 1
-        # 1.802 is a plain number, unless it stands among whole ones.
-        elif either and ("," in either[0] or len(either) < cells.matches(sample, r".*\d.*").sum()):
-            doubt = doubt or f"column {column.name!r}: {either[0]!r}"
-        if votes.total() == ENOUGH_VOTES:
-            break
-    if doubt and not votes and not usual:
-        raise InputError(
-            f"{doubt} may have decimals or thousands; "
-            f"give {setting('decimal', ',')} or {setting('decimal', '.')}"
-        )
-    return votes.most_common(1)[0][0] if votes else usual
-
-
-def _date_order_shown(columns: Iterator[pd.Series], usual: DateOrder | None) -> DateOrder | None:
-    """The order of day and month in the first column that shows one, or else `usual`."""
-    doubt = None
-    for column in columns:
-        dates = pd.Series(cells.stripped(column).unique(), dtype=str)
-        dates = dates[dates.str.match(cells.DAY_AND_MONTH)]
-        first, second = dates.str.extract(cells.DAY_AND_MONTH).astype(int).to_numpy().T
-        if (first > 12).sum() > (second > 12).sum() or dates.str.match(r"\d\d?\.").any():
-            return "dmy"
-        if (second > 12).any():
-            return "mdy"
-        if (first != second).any():
-            doubt = doubt or f"column {column.name!r}: dates such as {dates.iloc[0]!r}"
-    if doubt and not usual:
-        raise InputError(
-            f"{doubt} may have the day or the month first; "
-            f"give {setting('date_order', 'dmy')} or {setting('date_order', 'mdy')}"
-        )
-    return usual

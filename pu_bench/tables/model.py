@@ -18,6 +18,8 @@ from pu_bench.columns.features import EmbeddedText, Featurizer
 from pu_bench.columns.frames import tidy
 from pu_bench.columns.messages import Caution, setting
 from pu_bench.columns.options import Notation
+from pu_bench.columns.schema import Schema
+from pu_bench.columns.tally import Tally
 from pu_bench.correction.calibration import Calibration
 from pu_bench.correction.checked import Adjustment
 from pu_bench.errors import InputError
@@ -66,7 +68,6 @@ class Scored(NamedTuple):
     rows: Rows  # those to keep
     added: dict[str, np.ndarray]  # our columns for them
     cautions: list[Caution]  # any cause for distrust
-    values: pd.DataFrame  # all the rows, as they were parsed
 
 
 @dataclass(frozen=True)
@@ -134,13 +135,16 @@ class TableModel:
             A copy of `frame` with `pu_probability` and `pu_prediction`.
         """
         wanted = Wanted(top, reasons, miss_cost, false_alarm_cost)
-        rows, added, cautions, _ = self.score(tidy(frame), Notation(), wanted)
+        schema = self.featurizer.schema.for_table(table := tidy(frame), Notation())
+        rows, added, cautions = self.score(table, schema, wanted)
         for caution in cautions:
             warnings.warn(caution.text, stacklevel=2)
         return beside(frame.iloc[rows], added)
 
-    def score(self, frame: pd.DataFrame, notation: Notation, wanted: Wanted) -> Scored:
-        """Score a tidy DataFrame."""
+    def score(
+        self, frame: pd.DataFrame, schema: Schema, wanted: Wanted, tally: Tally | None = None
+    ) -> Scored:
+        """Score a tidy DataFrame, which `schema` parses."""
         if wanted.has_costs and not self.knows_chances:
             raise InputError(
                 f"{setting('miss_cost')} needs chances, and this model's scores only rank; answer "
@@ -150,10 +154,9 @@ class TableModel:
             raise InputError(
                 f"this model holds nothing for {setting('reasons', True)}; fit it again"
             )
-        fitted = self.featurizer.schema
-        schema = fitted.for_table(frame, notation)
-        values, cautions = schema.parse(frame)
-        new_codes = [code for code in notation.missing if code not in fitted.notation.missing]
+        values, cautions = schema.parse(frame, tally)
+        fitted_codes = self.featurizer.schema.notation.missing
+        new_codes = [code for code in schema.notation.missing if code not in fitted_codes]
         cautions += suspects.emptied_cells(frame, schema, new_codes)[1]
         cautions += [*suspects.of_values(frame, values), *drift(self.profiles, values)]
         if not self.has_signal:
@@ -167,7 +170,7 @@ class TableModel:
         added = self.columns_for(probabilities[rows], wanted.threshold)
         if wanted.reasons and self.reasons:
             added["pu_reasons"] = self.reasons.explain(self.featurizer, X[rows], frame.iloc[rows])
-        return Scored(rows, added, cautions, values)
+        return Scored(rows, added, cautions)
 
     def probabilities(self, scores: Scores, X: Matrix) -> np.ndarray:
         if self.adjustment is None:

@@ -10,7 +10,7 @@ import pandas as pd
 from pu_bench.columns.frames import origin
 from pu_bench.columns.messages import Caution
 from pu_bench.columns.options import Notation
-from pu_bench.columns.schema import refuse_sums
+from pu_bench.columns.tally import Tally
 from pu_bench.tables.model import TableModel, Wanted
 from pu_bench.tables.writing import write_rows
 
@@ -33,30 +33,24 @@ def score_pieces(
     wanted: Wanted,
     out: Path,
 ) -> Progress:
-    """Write the scored rows to `out`. The checks for odd values and for drift see each piece apart."""
-    schema, done, sums = model.featurizer.schema, Progress(), 0.0
+    """Write the scored rows to `out`.
+
+    They are those of the file read whole. Only the warnings of odd values and of drift see each
+    piece apart.
+    """
+    whole = [first] if origin(first := next(read())).is_last else None
+    schema = model.featurizer.schema.for_pieces(whole or read(), notation)
+    done, tally = Progress(), Tally()
     best: tuple[pd.DataFrame, pd.DataFrame] | None = None  # of the rows so far, under `top`
-    for frame in read():
-        source, usual = origin(frame), schema.notation
-        if len(frame):
-            schema = schema.for_table(frame, notation)
-        settled = replace(schema.notation, missing=notation.missing)
-        if (
-            done.rows and schema.notation != usual
-        ):  # as when a 13th of a month first shows the order
-            return score_pieces(model, read, settled, wanted, out)
-        done.notes = source.notes
-        if frame.empty:
-            continue
-        rows, added, cautions, values = model.score(frame, settled, wanted)
-        if source.is_last and source.rows_before:
-            refuse_sums(values, source, sums)
-        sums += values.select_dtypes(float).sum()
-        is_part = source.rows_before or not source.is_last
-        where = f"In data rows {done.rows + 1:,} to {done.rows + len(frame):,}: " if is_part else ""
+    for frame in whole or read():
+        rows, added, cautions = model.score(frame, schema, wanted, tally)
+        done.notes = origin(frame).notes
+        where = f"In data rows {done.rows + 1:,} to {done.rows + len(frame):,}: "
         for caution in cautions:
-            about = (caution.kind, *(name for name in values if repr(name) in caution.text))
-            done.cautions.setdefault(about, replace(caution, text=where + caution.text))
+            about = (caution.kind, *(name for name in schema.used if repr(name) in caution.text))
+            is_of_all = whole or caution.kind in ("stray_cells", "no_signal")
+            said = caution if is_of_all else replace(caution, text=where + caution.text)
+            done.cautions.setdefault(about, said)
         if wanted.top is None:
             write_rows(frame, added, out, appends=bool(done.rows))
         else:

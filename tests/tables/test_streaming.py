@@ -67,6 +67,49 @@ def test_a_fault_late_in_a_file_is_named_by_its_row_and_nothing_is_written(
     assert "from data row 501 on" in cli(f"predict {model} a.csv --out out.csv").err
 
 
+def with_commas_at_the_end(frame):
+    late = frame["size"].astype(str).str.replace(".", ",").str[:4]
+    return frame.assign(size=frame["size"].astype(str).mask(frame.index >= 550, late))
+
+
+UNEVEN = {
+    "a few late decimal commas": with_commas_at_the_end,
+    "strays in one run": lambda f: f.assign(size=f["size"].astype(str).mask(f.index < 50, "big")),
+    "too many strays": lambda f: f.assign(size=f["size"].astype(str).mask(f.index < 90, "big")),
+    "a blank column": lambda f: f.assign(**{"": ""}),
+    "a column filled late": lambda f: f.assign(**{"": np.where(f.index == 590, "seen", "")}),
+    "totals above many empty rows": lambda f: pd.concat(
+        [f, f[["size", "count"]].sum().to_frame().T, pd.DataFrame(index=range(4000))]
+    ),
+}
+
+
+@pytest.mark.parametrize("case", UNEVEN)
+def test_no_one_piece_decides_how_a_file_is_read(cli, table, model, monkeypatch, case):
+    UNEVEN[case](table[0].assign(note="plain")).to_csv("a.csv", index=False)
+    whole = cli(f"predict {model} a.csv --out whole.csv")
+    monkeypatch.setattr(streaming, "PIECE_SIZE", 1000)
+    in_pieces = cli(f"predict {model} a.csv --out pieces.csv")
+    assert bool(whole.code) == bool(in_pieces.code) == case.startswith(("too many", "totals"))
+    if whole.code:
+        assert in_pieces.err == whole.err
+    else:
+        assert Path("pieces.csv").read_bytes() == Path("whole.csv").read_bytes()
+
+
+def test_late_rows_settle_a_date_order_that_the_model_left_open(cli, table, monkeypatch):
+    frame, marks = table
+    found = pu_bench.fit_table(
+        frame.assign(m=marks), "m", method="boosting", log=False, progress=False
+    )
+    found.save("model")
+    frame.to_csv("a.csv", index=False, date_format="%d/%m/%Y")
+    monkeypatch.setattr(streaming, "PIECE_SIZE", 3000)
+    assert cli("predict model a.csv --out out.csv").code == 0
+    scores = pd.read_csv("out.csv")["pu_probability"]
+    assert np.allclose(scores, found.predict(frame)["pu_probability"])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("method", ["boosting", "noise_stack"])
 def test_scoring_loads_no_torch_mlflow_or_hydra(table, tmp_path, method):
