@@ -25,7 +25,9 @@ def import_runs(file: Path, request: Request) -> None:
         raise InputError(f"{file} has no runs with {' '.join(request.overrides)}")
     store = _store_of(request)
     new = {run.run_id for run in offered} - store.receipts()
-    if store.imported and len(new) == len(every) and kept.is_worth_keeping(every):
+    # Any other store may have users who open it with MLflow alone, and would miss the runs.
+    is_whole = store.is_default and len(new) == len(every)
+    if store.imported and is_whole and kept.is_worth_keeping(every):
         kept.keep(file, store.imported)
         where = f"{store.imported}, for sweeps and reports. pu-bench ui adds them to MLflow"
     else:

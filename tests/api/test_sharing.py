@@ -280,7 +280,9 @@ def test_a_large_export_is_read_where_it_is_kept_until_the_ui_is_opened(cli, sto
     assert "theirs/imported" in cli("import runs.zip output_dir=theirs").out
     assert not Path("theirs/mlflow.db").exists()
     assert "Imported 0 runs" in cli("import runs.zip output_dir=theirs").out
+    (next(Path("theirs/imported").iterdir()) / ".DS_Store").write_text("icons")
     assert "2 reused" in cli(sweep, "output_dir=theirs").out
+    assert "2 reused" in cli(sweep, "output_dir=third tracking.uri=theirs/mlflow.db").out
     assert cli("export again.zip output_dir=theirs").code == 0
     curves = [
         [run.curves for run in read_archive(Path(name))] for name in ("runs.zip", "again.zip")

@@ -6,6 +6,7 @@ reports need none of that, so it waits until someone opens MLflow's UI.
 
 import hashlib
 import shutil
+import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -30,7 +31,8 @@ def keep(file: Path, folder: Path) -> None:
 
 
 def files_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.glob("*/*") if file.is_file())
+    """The exports, without what a file manager leaves beside them."""
+    return sorted(filter(zipfile.is_zipfile, folder.glob("*/*")))
 
 
 def runs_in(folder: Path) -> dict[str, Run]:

@@ -63,12 +63,14 @@ class Store:
         )
         self.is_server = self.uri.startswith(("http://", "https://"))
         self._artifacts = (self.file.parent if self.file else output_dir).absolute() / "artifacts"
-        # Only the default store has a folder of its own, and no other user who would miss the runs.
-        self.imported = output_dir / "imported" if self.file == output_dir / "mlflow.db" else None
+        self.is_default = self.file == output_dir / "mlflow.db"
+        # An output folder's kept exports belong to its store, by whatever name that is opened.
+        is_in_outputs = self.file and self.file.name == "mlflow.db"
+        self.imported = self.file.parent / "imported" if self.file and is_in_outputs else None
         self._refused: set[str] = set()
         # Where results wait for this store. Each other store has a folder, or it would take them.
         self.pending = output_dir / "pending"
-        if self.file != output_dir / "mlflow.db":
+        if not self.is_default:
             folders = [self.pending / digest(name) for name in (str(self), migrate.store_name(uri))]
             self.pending = next(filter(Path.exists, folders[::-1]), folders[0])
 
