@@ -192,7 +192,8 @@ def test_two_methods_are_compared_on_accuracy(page, served):
         page.screenshot(path=Path(folder, "two_methods.png"))
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("Comparing 8 Runs")).to_be_visible()
-    expect(page.get_by_title("accuracy", exact=True).first).to_be_visible()  # the chosen metric
+    plot = page.get_by_role("tabpanel", name="Parallel Coordinates Plot")
+    expect(plot).to_contain_text(re.compile(r"Metrics:\s*accuracy"))
     expect(page.get_by_role("link", name="Model registry")).to_be_visible()  # GenAI's menu has none
 
 

@@ -444,7 +444,7 @@ def test_the_real_minilm_and_resnet_know_meanings_and_digits(models):
     np.testing.assert_allclose(dog, theirs, atol=1e-5)
     assert dog @ puppy > dog @ tax + 0.3
     X, y = load_digits(return_X_y=True)
-    vectors = Pretrained(resnet.name, 64).embed(X[:200], (1, 8, 8))
+    vectors = Pretrained(resnet.name, 64).embed(X[:200] / 16, (1, 8, 8))
     assert RidgeClassifier(30).fit(vectors[:150], y[:150]).score(vectors[150:], y[150:200]) > 0.8
 
 

@@ -76,6 +76,7 @@ def test_a_lost_server_costs_nothing_and_its_runs_join_a_laptops(cli, store, emp
 
                 raise MlflowException("API request failed: connection refused")
             logged.append(log(*arguments))
+            return logged[0]
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(ByClient, "write", lose_the_server)
