@@ -49,9 +49,9 @@ def write_rows(
         cells, [*added, ANSWER, LISTED_ANSWER]
     )  # a later fit would take those columns for answers
     ours = (pd.Series(values) for values in added.values())
-    columns = _as_cells([column for _, column in cells.items()])
+    columns = [_as_cells(column) for _, column in cells.items()]
     columns += [
-        _as_cells([c])[0] if c.dtype.kind == "O" else pa.array(c, from_pandas=True) for c in ours
+        _as_cells(c) if c.dtype.kind == "O" else pa.array(c, from_pandas=True) for c in ours
     ]
     header = [*without_formulas(pd.Series(names, dtype=str)), *added]
     order = np.roll(np.arange(len(header)), len(added) * ours_first).tolist()
@@ -60,11 +60,8 @@ def write_rows(
         pyarrow.csv.write_csv(pa.table(columns, header).select(order), file, options)
 
 
-def _as_cells(columns: list[pd.Series]) -> list[pa.Array]:
-    """The columns as text with no formula. They are searched as one, since there may be thousands."""
-    joined = pa.chunked_array(map(as_text, columns), pa.large_string())
-    guarded = pa.array(without_formulas(pd.Series(joined, dtype=str)), pa.large_string())
-    return [guarded.slice(place * len(column), len(column)) for place, column in enumerate(columns)]
+def _as_cells(column: pd.Series) -> pa.Array:
+    return pa.array(without_formulas(pd.Series(as_text(column), dtype=str)))
 
 
 def check_file(path: Path, overwrite: bool) -> None:
