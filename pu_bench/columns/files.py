@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pu_bench.arrays import Mask
 from pu_bench.columns import cells, formats, headers
 from pu_bench.columns.frames import ORIGIN, Origin, tidy
 from pu_bench.columns.messages import setting
@@ -101,23 +100,22 @@ def _blank_columns(header: list[str], bodies: Iterable[pd.DataFrame]) -> set[int
     """The places of those with neither a name nor a value."""
     blank = {place for place, name in enumerate(header) if not name.strip()}
     for body in bodies:
-        blank = {place for place in blank if not _is_filled(body.iloc[:, place]).any()}
+        blank = {place for place in blank if _filled_rows(body.iloc[:, [place]], Counter()).empty}
+        if not blank:
+            break
     return blank
-
-
-def _is_filled(column: pd.Series) -> Mask:
-    if column.dtype == "str":
-        return ~cells.is_among(cells.stripped(column), ["", "-"])
-    return column.notna().to_numpy()
 
 
 def _filled_rows(body: pd.DataFrame, odd_rows: Counter[str]) -> pd.DataFrame:
     """Drop the empty rows, and count in `odd_rows` what the user should know of."""
     is_filled, broken = np.zeros(len(body), bool), 0
     for _, column in body.items():
-        is_filled |= _is_filled(column)
         if column.dtype == "str":
-            broken += cells.contains(cells.stripped(column), "\n").sum()
+            text = cells.stripped(column)
+            is_filled |= ~cells.is_among(text, ["", "-"])
+            broken += cells.contains(text, "\n").sum()
+        else:
+            is_filled |= column.notna().to_numpy()
     odd_rows["empty rows were skipped"] += int(np.sum(~is_filled))
     odd_rows["cells span several lines; if they should not, mend the quotes"] += broken
     return body if is_filled.all() else body[is_filled]
