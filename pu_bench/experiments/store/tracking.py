@@ -65,8 +65,9 @@ class Store:
         self._artifacts = (self.file.parent if self.file else output_dir).absolute() / "artifacts"
         self.is_default = self.file == output_dir / "mlflow.db"
         # An output folder's kept exports belong to its store, by whatever name that is opened.
-        is_in_outputs = self.file and self.file.name == "mlflow.db"
-        self.imported = self.file.parent / "imported" if self.file and is_in_outputs else None
+        self.imported: Path | None = None
+        if self.file and self.file.name == "mlflow.db":
+            self.imported = self.file.parent / "imported"
         self._refused: set[str] = set()
         # Where results wait for this store. Each other store has a folder, or it would take them.
         self.pending = output_dir / "pending"
