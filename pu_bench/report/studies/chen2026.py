@@ -19,9 +19,9 @@ ABOUT = (
     "PU-Bench (Chen et al. 2026) is another project of the same name. It labels a tenth of the "
     "positives, leaves them among the unlabelled rows, and trains LeNet by Adam "
     "for up to 40 epochs. It keeps the epoch with the best F1 on 600 rows whose true classes it knows. "
-    "Its prior counts each labelled row twice, and so is about 2.4 points too high; we use the same. "
     "Our methods see no such rows, so our result is that of the last epoch. The best epoch is chosen on "
-    "the test rows, and so is at least what their rule could give here."
+    "the test rows, and so is at least what their rule could give here. "
+    "Their prior counts each labelled row twice, and so is about 2.4 points too high; we use the same."
 )
 DEPARTURES = (
     "We centre the pixels, where they scale them from −1 to 1, and train on all 60,000 images. A "
