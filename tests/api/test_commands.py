@@ -85,14 +85,20 @@ def test_relative_paths_survive_hydras_chdir(cli, store, tmp_path, line):
 
 
 def test_the_ui_link_opens_on_the_runs(cli, store, monkeypatch):
-    started = []
-    monkeypatch.setattr("os.execve", lambda program, command, env: started.extend(command))
+    started, environment = [], {}
+
+    def execve(program, command, env):
+        started.extend(command)
+        environment.update(env)
+
+    monkeypatch.setattr("os.execve", execve)
     reply = cli("ui")
     port = started[started.index("--port") + 1]
     assert (
         f"http://127.0.0.1:{port}/#/experiments/1/runs?workflowType=machine_learning" in reply.out
     )
     assert started[started.index("--host") + 1] == "127.0.0.1"
+    assert environment["MLFLOW_BACKEND_STORE_URI"] == store.uri
 
 
 def test_one_feature_and_all_of_them_are_two_rows(cli, store, write):
