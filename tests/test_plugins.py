@@ -254,7 +254,11 @@ def test_tuning_follows_rank_by_and_refuses_what_labels_cannot_estimate(cli, min
     for more in ("", "rank_by=brier", "rank_by=mine.misses tuning=oracle"):
         assert "0 reused" in cli(line, "tuning=labels", more).out
     assert "1 with no brier" in cli(line, "tuning=labels rank_by=brier tuning.metric=null").out
-    criteria = pu_bench.load_runs().fillna("").set_index("tuning.metric")["tuning/criterion"]
+    criteria = (
+        pu_bench.load_runs()
+        .fillna({"tuning.metric": ""})
+        .set_index("tuning.metric")["tuning/criterion"]
+    )
     assert criteria["misses"] <= -1 < criteria["brier"] < 0 < criteria[""]
 
 

@@ -65,7 +65,8 @@ def _labelings(runs: pd.DataFrame) -> str:
 def _criteria(runs: pd.DataFrame) -> str:
     """By what tuning chose. Imported rivals may have been tuned by another than the ranks' metric."""
     tuned = runs[column(runs, "tuning/trials").notna()]
-    criteria = column(tuned, "criterion").fillna("").replace("", "the mean of accuracy and ROC-AUC")
+    criteria = column(tuned, "criterion").astype("str").fillna("")
+    criteria = criteria.replace("", "the mean of accuracy and ROC-AUC")
     methods = tuned["method"].groupby(criteria).unique()
     if len(methods) < 2:
         return "".join(f"Tuning chose by its estimate of {name}." for name in methods.index)
