@@ -21,8 +21,8 @@ def measure(problem: Problem) -> list[tuple[float, float]]:
     # It takes the unlabelled rows as the population sample, so both are given such a sample.
     X, s = np.vstack([problem.X[s == 1], problem.X]), np.repeat([1, 0], [s.sum(), len(s)])
     shared = {"batch_size": problem.batch_size, "device": "cpu", "random_state": problem.seed}
-    shared |= {"balance": False, "prepare": False}  # the method as the toolbox has it
     ours = make_estimator("nnpu", loss="sigmoid", prior=prior, scenario="case_control", **shared)
+    ours.set_params(balance=False, prepare=False)  # the method as the toolbox has it
     # Its batch size counts P and U apart, and ours together.
     batch_size = math.ceil(len(s) / math.ceil(len(problem.X) / problem.batch_size))
     ours.set_params(
